@@ -1,0 +1,1 @@
+"""The actor that rates a request A, B or C and writes its preview."""

@@ -1,0 +1,1 @@
+"""The actor that decides, and the only one that writes the log."""

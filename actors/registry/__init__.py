@@ -1,0 +1,1 @@
+"""The actor that knows which folders are projects."""

@@ -1,0 +1,1 @@
+"""The actor that faces outwards: waiting agents on one side, the gateway on the other."""

@@ -1,0 +1,1 @@
+"""The vocabulary that every part shares, and pure functions over it."""

@@ -1,0 +1,62 @@
+"""What an agent wants to do, in terms that no longer depend on which agent it is."""
+
+from typing import Literal
+
+from events.base import Value
+
+FileOp = Literal["read", "write", "edit", "delete"]
+
+
+class _Action(Value, frozen=True, tag_field="kind"):
+    pass
+
+
+class RunCommand(_Action, frozen=True, tag="command"):
+    command: str
+    leaves_sandbox: bool = False
+
+
+class FileAccess(Value, frozen=True):
+    path: str
+    op: FileOp
+
+
+class AccessFiles(_Action, frozen=True, tag="files"):
+    """Paths only: file contents never get past the agent's adapter."""
+
+    files: tuple[FileAccess, ...]
+
+
+class Fetch(_Action, frozen=True, tag="fetch"):
+    """A URL to fetch, or the words of a web search."""
+
+    target: str
+
+
+class UseTool(_Action, frozen=True, tag="tool"):
+    """An MCP or unknown tool. `arguments` is JSON text."""
+
+    name: str
+    arguments: str = ""
+
+
+class WidenSandbox(_Action, frozen=True, tag="permission"):
+    network: bool = False
+    files: tuple[FileAccess, ...] = ()
+
+
+class OtherAction(_Action, frozen=True, tag="other"):
+    description: str
+
+
+Action = RunCommand | AccessFiles | Fetch | UseTool | WidenSandbox | OtherAction
+
+
+class Place(Value, frozen=True):
+    """Where an action would happen. All paths are absolute, and all but `cwd` are real paths."""
+
+    root: str
+    cwd: str
+    home: str
+    pagr_home: str
+    default_branch: str | None = None

@@ -1,0 +1,26 @@
+"""The base of every value that is encoded, and the words that they share."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+
+class Value(Struct, frozen=True, rename="camel"):
+    """Frozen data whose JSON keys are camelCase."""
+
+
+Tier = Literal["A", "B", "C"]
+Provider = Literal["claude", "codex", "script"]
+ActionType = Literal["command_execution", "file_change", "permission", "tool_use", "other"]
+Decision = Literal["allow", "deny"]
+Outcome = Literal["allowed", "denied", "timed_out", "canceled"]
+RemoteRoute = Literal["text", "dashboard", "step_up"]
+DecidedBy = Literal["smart", "terminal", "timeout", "fault"] | RemoteRoute
+
+ApprovalId = Annotated[str, Meta(pattern=r"\Aapr_[0-9a-f]{32}\Z")]
+CommandId = Annotated[str, Meta(pattern=r"\Acmd_[0-9a-f]{32}\Z")]
+DeviceId = Annotated[str, Meta(pattern=r"\Adev_[0-9a-f]{32}\Z")]
+ProjectId = Annotated[str, Meta(pattern=r"\Aproj_[0-9a-f]{32}\Z")]
+SessionId = Annotated[str, Meta(pattern=r"\Ases_[0-9a-f]{32}\Z")]
+UserId = Annotated[str, Meta(pattern=r"\Ausr_[0-9a-f]{32}\Z")]
+Sha256 = Annotated[str, Meta(pattern=r"\A[0-9a-f]{64}\Z")]

@@ -1,0 +1,30 @@
+"""Measuring and showing text that came from an agent or a person."""
+
+import re
+
+# Controls, characters that reorder or hide text, and the surrogates of undecodable bytes.
+_MISLEADING = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u00ad\u061c\u180e\u200b\u200e\u200f\u2028-\u202e"
+    "\u2060-\u206f\ud800-\udfff\ufeff\ufff9-\ufffb\U000e0000-\U000e007f]"
+)
+
+
+def utf16_length(text: str) -> int:
+    """Length as JavaScript, Telegram and the wire protocol count it."""
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2
+
+
+def utf16_prefix(text: str, units: int) -> str:
+    """The longest start of `text` within `units`, never splitting a character."""
+    return text[:units].encode("utf-16-le", "replace")[: units * 2].decode("utf-16-le", "ignore")
+
+
+def visible(text: str) -> str:
+    """Escape whatever could mislead a reader or drive a terminal. Newlines and tabs stay."""
+    return _MISLEADING.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def one_line(text: str, width: int | None = None) -> str:
+    """`visible` text for a place that has one line, cut to `width` characters if given."""
+    line = visible(text).replace("\n", "⏎").replace("\t", " ")
+    return line if width is None or len(line) <= width else line[: width - 1] + "…"

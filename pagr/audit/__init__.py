@@ -1,0 +1,1 @@
+"""Reading the log. Nothing here writes to it."""

@@ -1,0 +1,1 @@
+"""The bridge process: the actors on a real disk, clock and sockets."""

@@ -1,0 +1,1 @@
+"""The gateway: it knows ids, never paths, and asks the person."""

@@ -1,0 +1,1 @@
+"""What to say and what a reply means, with no I/O."""

@@ -1,0 +1,1 @@
+"""The hook client. Agents import it from this folder without importing `pagr`."""

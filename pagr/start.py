@@ -1,0 +1,35 @@
+"""The way into Pagr for the `pagr` command and for the daemons that it starts.
+
+A repository can hold packages named `pagr`, `actors` or `events`, and an agent can write them.
+Isolated mode keeps them off the import path. The wheel also installs this file under a name of
+its own, because until then even `import pagr` is unsafe.
+"""
+
+import os
+import sys
+
+
+def main() -> None:
+    if os.environ.get("PYTHONPATH") and not sys.flags.isolated:
+        os.execv(sys.executable, [sys.executable, "-I", __file__, *sys.argv[1:]])
+    if __name__ == "__main__":
+        _restore_own_installation()
+
+    from pagr.cli.app import run
+
+    run()
+
+
+def _restore_own_installation() -> None:
+    """Isolated mode also drops the folder that `pip install --user` installs into."""
+    folder = os.path.dirname(os.path.abspath(__file__))
+    if os.path.basename(folder) == "pagr":
+        folder = os.path.dirname(folder)
+    if folder not in sys.path:
+        import site
+
+        site.addsitedir(folder)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Development tools: fake services and agent drivers. Not shipped in the wheel."""
