@@ -1,0 +1,22 @@
+"""The part of a git remote's URL that may leave the machine."""
+
+import re
+
+_HOST = r"(?P<host>\w[\w.-]{0,252}|\[[0-9A-Fa-f:.]{2,45}\])"
+# An `@` after the host may end a password that holds a slash, so such a URL yields nothing.
+_PATH = r"(?P<path>[^@?#;:\\\x00-\x1f]{0,300})(?:[?#;][^@]*)?"
+_URL = re.compile(rf"(?:[\w+.-]+::)?[\w+.-]+://(?:[^/]*@)?{_HOST}(?::\d*)?/{_PATH}")
+_SCP_STYLE = re.compile(rf"(?:[^/:]*@)?{_HOST}:(?!//){_PATH}")
+_THIS_MACHINE = re.compile(r"localhost|127\.[\d.]+|\[::1\]")
+_DRIVE = re.compile(r"[A-Za-z]:/")
+
+
+def host_and_name(url: str) -> tuple[str | None, str | None]:
+    """As in `("github.com", "acme/checkout-api")`. A remote that is a local path has neither."""
+    found = _URL.fullmatch(url) or _SCP_STYLE.fullmatch(url)
+    if not found or url.lower().startswith("file:") or _DRIVE.match(url):
+        return None, None
+    host = found["host"].lower()
+    if _THIS_MACHINE.fullmatch(host):
+        return None, None
+    return host, found["path"].strip("/").removesuffix(".git").rstrip("/") or None
