@@ -1,0 +1,226 @@
+"""The real Claude Code CLI with a scripted model, headless or in a terminal.
+
+Each CLI runs in a network namespace of its own that has only loopback. The caller stays outside,
+and hooks reach the bridge through its socket file, which namespaces do not hide.
+"""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import Literal, Self
+
+from tools.scratch import Scratch, wait_until
+from tools.scripted_anthropic import Json, Script
+
+_CHECKOUT = Path(__file__).absolute().parent.parent
+_API_KEY = "sk-ant-made-up-for-offline-tests-00000000"
+_LAUNCH = (
+    f"import sys;sys.path.insert(0,{str(_CHECKOUT)!r});import tools.claude_launcher as l;l.main()"
+)
+_DIALOG_KEYS = {"yes": ["Enter"], "no": ["Up", "Enter"], "esc": ["Escape"]}
+_DIALOG_SETTLING_SECONDS = 0.7  # The CLI ignores keys that come too soon after a dialog opens.
+
+
+def find_claude() -> str | None:
+    """The checkout's own test copy. One that the person installed is never used."""
+    path = _CHECKOUT / ".agents/node_modules/.bin/claude"
+    return str(path) if os.access(path, os.X_OK) else None
+
+
+def unavailable_reason() -> str | None:
+    if sys.platform != "linux":
+        return "Claude Code is tested only inside a Linux network namespace"
+    if find_claude() is None:
+        return "Claude Code is not installed in .agents/"
+    for program in ("unshare", "tmux", "git"):
+        if shutil.which(program, path=os.defpath) is None:
+            return f"{program} is not installed"
+    probe = subprocess.run(
+        [*_unshare(), "true"], env={"PATH": os.defpath}, capture_output=True, text=True
+    )
+    if probe.returncode:
+        return f"network namespaces are not allowed: {probe.stderr.strip()}"
+    return None
+
+
+class HeadlessRun:
+    def __init__(self, command: list[str], repo: Path, env: dict[str, str], folder: Path) -> None:
+        self._stdout, self._stderr = folder / "stdout", folder / "stderr"
+        with self._stdout.open("wb") as stdout, self._stderr.open("wb") as stderr:
+            self.process = subprocess.Popen(
+                command, cwd=repo, env=env, stdin=subprocess.DEVNULL, stdout=stdout, stderr=stderr
+            )
+        self.pid = self.process.pid
+
+    def result(self, patience: float = 90) -> Json:
+        """Wait for the end. Refused calls are listed under `permission_denials`."""
+        if code := self.process.wait(patience):
+            output = self._stdout.read_text() + self._stderr.read_text()
+            raise RuntimeError(f"claude exited {code}:\n{output}")
+        result: Json = json.loads(self._stdout.read_bytes())
+        return result
+
+    def stop(self) -> None:
+        self.process.terminate()  # Unlike a kill, this lets the CLI end its hooks.
+        try:
+            self.process.wait(10)
+        except subprocess.TimeoutExpired:
+            self.process.kill()
+            self.process.wait()
+
+
+class TerminalRun:
+    def __init__(self, command: list[str], repo: Path, env: dict[str, str], folder: Path) -> None:
+        self._env = env
+        self._socket = folder / "tmux"
+        self._stopped = False
+        variables = [f"{name}={value}" for name, value in env.items()]
+        session = ["new-session", "-d", "-x", "120", "-y", "50", "-P", "-F", "#{pane_pid}"]
+        self.pid = int(self._tmux(*session, "env", "-i", "-C", str(repo), *variables, *command))
+
+    def screen(self) -> str:
+        return self._tmux("capture-pane", "-p")
+
+    def send_keys(self, *keys: str) -> None:
+        """Each is text, or one of tmux's key names such as `Enter` or `C-c`."""
+        self._tmux("send-keys", "--", *keys)
+
+    def wait_for(self, text: str, patience: float = 30) -> None:
+        try:
+            wait_until(lambda: text in self.screen(), repr(text), patience)
+        except TimeoutError as error:
+            error.add_note(self.screen())
+            raise
+
+    def answer_dialog(self, answer: Literal["yes", "no", "esc"]) -> None:
+        """Wait for the permission dialog, and answer it."""
+        self.wait_for("Do you want to")
+        for key in _DIALOG_KEYS[answer]:
+            time.sleep(_DIALOG_SETTLING_SECONDS)
+            self.send_keys(key)
+
+    def status(self) -> str | None:
+        """What the session says of itself: "busy", "waiting" or "idle". None until it does."""
+        with suppress(OSError, ValueError, KeyError):
+            record = Path(self._env["HOME"], ".claude", "sessions", f"{self.pid}.json")
+            return str(json.loads(record.read_bytes())["status"])
+        return None
+
+    def stop(self) -> None:
+        """Close the terminal, as a person might."""
+        if self._stopped:
+            return
+        self._stopped = True
+        with suppress(subprocess.CalledProcessError):  # The server ends when the CLI does.
+            self._tmux("kill-server")
+        try:
+            wait_until(lambda: not _is_running(self.pid), "the CLI to exit", 10)
+        except TimeoutError:
+            os.kill(self.pid, signal.SIGKILL)
+
+    def _tmux(self, *args: str) -> str:
+        command = ["tmux", "-S", str(self._socket), "-f", os.devnull, *args]
+        return subprocess.run(
+            command, env=self._env, capture_output=True, text=True, check=True
+        ).stdout
+
+
+class ClaudeDriver:
+    """Entering creates `~/.claude`, by which `pagr up` finds the agent. Leaving stops every run."""
+
+    def __init__(self, scratch: Scratch, repo: Path, script: Script) -> None:
+        self._scratch = scratch
+        self._repo = repo
+        self._script = script
+        self._cleanup = ExitStack()
+
+    def __enter__(self) -> Self:
+        if reason := unavailable_reason():
+            raise RuntimeError(reason)
+        (self._scratch.home / ".claude").mkdir(exist_ok=True)
+        self._answer_first_run_questions()
+        # Not under the scratch home, whose path may be too long for tmux's socket.
+        temporary = tempfile.TemporaryDirectory(prefix="claude-", ignore_cleanup_errors=True)
+        self._folder = Path(self._cleanup.enter_context(temporary))
+        self._script_file = self._folder / "script.json"
+        self._results_file = self._folder / "results.jsonl"
+        self._script_file.write_text(json.dumps(self._script))
+        self._results_file.touch()
+        return self
+
+    def __exit__(self, *exc_info: object) -> None:
+        self._cleanup.close()
+
+    def start_headless(self, prompt: str, mode: str = "default") -> HeadlessRun:
+        command = self._command(prompt, mode, "-p", "--output-format", "json")
+        run = HeadlessRun(command, self._repo, self._env(), self._new_run_folder())
+        self._cleanup.callback(run.stop)
+        return run
+
+    def start_terminal(self, prompt: str, mode: str = "default") -> TerminalRun:
+        command = self._command(prompt, mode)
+        run = TerminalRun(command, self._repo, self._env(), self._new_run_folder())
+        self._cleanup.callback(run.stop)
+        return run
+
+    def tool_results(self) -> dict[str, Json]:
+        """What the model has been shown in all runs, oldest first, by `tool_use_id`.
+
+        A "no" in the terminal ends the turn, so it appears only in `transcript_results`.
+        """
+        return {block["tool_use_id"]: block for block in _whole_lines(self._results_file)}
+
+    def transcript_results(self) -> list[Json]:
+        """The main agents' transcript rows that hold a tool result. They say who decided."""
+        transcripts = sorted(self._scratch.home.glob(".claude/projects/*/*.jsonl"))
+        rows = (row for path in transcripts for row in _whole_lines(path))
+        return [row for row in rows if row["type"] == "user" and "toolUseResult" in row]
+
+    def _answer_first_run_questions(self) -> None:
+        """Each would bring up a dialog that holds back every hook."""
+        path = self._scratch.home / ".claude.json"
+        state = json.loads(path.read_bytes()) if path.exists() else {}
+        state["hasCompletedOnboarding"] = True
+        state["customApiKeyResponses"] = {"approved": [_API_KEY[-20:]], "rejected": []}
+        trusted = {str(self._repo.resolve()): {"hasTrustDialogAccepted": True}}
+        state["projects"] = state.get("projects", {}) | trusted
+        path.write_text(json.dumps(state))
+
+    def _command(self, prompt: str, mode: str, *options: str) -> list[str]:
+        files = [str(self._script_file), str(self._results_file)]
+        claude = [str(find_claude()), *options, "--permission-mode", mode, "--", prompt]
+        return [*_unshare(), sys.executable, "-I", "-c", _LAUNCH, *files, *claude]
+
+    def _env(self) -> dict[str, str]:
+        return self._scratch.env | {
+            "TMPDIR": str(self._folder),
+            "TERM": "xterm-256color",
+            "ANTHROPIC_API_KEY": _API_KEY,
+            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+        }
+
+    def _new_run_folder(self) -> Path:
+        return Path(tempfile.mkdtemp(dir=self._folder))
+
+
+def _unshare() -> list[str]:
+    return ["unshare", "-n"] if os.geteuid() == 0 else ["unshare", "-r", "-n"]
+
+
+def _is_running(pid: int) -> bool:
+    try:
+        state = Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0]
+    except OSError:
+        return False
+    return state != "Z"
+
+
+def _whole_lines(path: Path) -> list[Json]:
+    return [json.loads(line) for line in path.read_bytes().split(b"\n")[:-1]]
