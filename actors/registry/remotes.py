@@ -8,13 +8,13 @@ _PATH = r"(?P<path>[^@?#;:\\\x00-\x1f]{0,300})(?:[?#;][^@]*)?"
 _URL = re.compile(rf"(?:[\w+.-]+::)?[\w+.-]+://(?:[^/]*@)?{_HOST}(?::\d*)?/{_PATH}")
 _SCP_STYLE = re.compile(rf"(?:[^/:]*@)?{_HOST}:(?!//){_PATH}")
 _THIS_MACHINE = re.compile(r"localhost|127\.[\d.]+|\[::1\]")
-_DRIVE = re.compile(r"[A-Za-z]:/")
+_LOCAL = re.compile(r"([\w+.-]+::)?file:|[a-z]:/", re.IGNORECASE)  # Or a Windows drive.
 
 
 def host_and_name(url: str) -> tuple[str | None, str | None]:
     """As in `("github.com", "acme/checkout-api")`. A remote that is a local path has neither."""
     found = _URL.fullmatch(url) or _SCP_STYLE.fullmatch(url)
-    if not found or url.lower().startswith("file:") or _DRIVE.match(url):
+    if not found or _LOCAL.match(url):
         return None, None
     host = found["host"].lower()
     if _THIS_MACHINE.fullmatch(host):

@@ -15,7 +15,7 @@ _BRANCH = re.compile(r"(?![./])(?!.*/\.)[^\x00-\x20\x7f~^:?*\[\\]{1,255}")
 
 
 def is_repository(root: str, fs: Filesystem) -> bool:
-    return _git_folder(root, fs) is not None
+    return git_folder(root, fs) is not None
 
 
 def enclosing_repository(folder: str, fs: Filesystem) -> str | None:
@@ -36,7 +36,7 @@ def enclosing_repositories(folder: str, fs: Filesystem) -> Iterator[str]:
 
 def repo_hint(root: str, fs: Filesystem) -> RepoHint | None:
     """None if there is nothing to say. The gateway receives it, so it holds no path or secret."""
-    shared = shared_git_folder(root, fs)
+    shared = _shared_git_folder(root, fs)
     if shared is None:
         return None
     config = fs.read_text(f"{shared}/config") or ""
@@ -50,13 +50,19 @@ def repo_hint(root: str, fs: Filesystem) -> RepoHint | None:
 
 def current_branch(root: str, fs: Filesystem) -> str | None:
     """None outside a repository, and when HEAD is detached."""
-    own = _git_folder(root, fs)
+    own = git_folder(root, fs)
     return _branch_in(f"{own}/HEAD", "refs/heads/", fs) if own else None
 
 
-def shared_git_folder(root: str, fs: Filesystem) -> str | None:
+def git_folder(root: str, fs: Filesystem) -> str | None:
+    """In a worktree or a submodule, `.git` is a file that names the folder."""
+    folder = _linked_path(root, ".git", fs, "gitdir: ") or real_path(".git", root, fs)
+    return folder if fs.kind(folder) == "folder" else None
+
+
+def _shared_git_folder(root: str, fs: Filesystem) -> str | None:
     """Where the configuration and refs are, which all worktrees of a repository have in common."""
-    own = _git_folder(root, fs)
+    own = git_folder(root, fs)
     return own and (_linked_path(own, "commondir", fs) or own)
 
 
@@ -65,16 +71,10 @@ def worktree_owner(root: str, fs: Filesystem) -> str | None:
 
     Any folder can claim a repository in its `.git` file, so the repository must name it back.
     """
-    own, shared = _git_folder(root, fs), shared_git_folder(root, fs)
+    own, shared = git_folder(root, fs), _shared_git_folder(root, fs)
     if own is None or posixpath.dirname(own) != f"{shared}/worktrees":
         return None
     return shared if _linked_path(own, "gitdir", fs) == posixpath.join(root, ".git") else None
-
-
-def _git_folder(root: str, fs: Filesystem) -> str | None:
-    """In a worktree or a submodule, `.git` is a file that names the folder."""
-    folder = _linked_path(root, ".git", fs, "gitdir: ") or real_path(".git", root, fs)
-    return folder if fs.kind(folder) == "folder" else None
 
 
 def _linked_path(folder: str, file_name: str, fs: Filesystem, prefix: str = "") -> str | None:
