@@ -1,0 +1,157 @@
+"""Pagr's entries in an agent's JSON settings, which belong to the person and to other tools too.
+
+The shape is `{"hooks": {EVENT: [{"matcher": ..., "hooks": [ENTRY, ...]}, ...]}}`.
+"""
+
+import copy
+import json
+import shlex
+import stat
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from events.errors import PagrError
+from pagr.files import replace_file
+from pagr.home import Home
+
+Json = dict[str, Any]
+
+_SIGNATURE = "import pagr_hook"
+# Given a missing script file Python exits 2, which an agent reads as a refusal. `-c` exits 1.
+_LAUNCHER = f"import sys;sys.path.append(sys.argv[1]);{_SIGNATURE};pagr_hook.main()"
+_HOOK_FOLDER = Path(__file__).absolute().parent.parent / "hook"
+_MATCH_EVERY_TOOL = (None, "", "*")
+
+
+def hook_entry(home: Home, agent: str, timeout: int) -> Json:
+    arguments = [str(_HOOK_FOLDER), str(home.socket("bridge")), agent]
+    command = shlex.join([sys.executable, "-I", "-S", "-c", _LAUNCHER, *arguments])
+    return {"type": "command", "command": command, "timeout": timeout}
+
+
+class HookSettings:
+    """`wanted` maps each event to Pagr's entry. A file that is not understood is a PagrError."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.backup = path.with_name(f"{path.name}.pagr-backup")
+
+    def holds_exactly(self, wanted: Mapping[str, Json]) -> bool:
+        settings = self._parse(self._read())
+        return _with_entries(settings, wanted) == settings
+
+    def set_entries(self, wanted: Mapping[str, Json]) -> bool:
+        """Make these Pagr's only entries. True if the file changed."""
+        original = self._read()
+        settings = self._parse(original)
+        updated = _with_entries(settings, wanted)
+        if updated == settings:
+            return False
+        self._write(updated, original)
+        return True
+
+    def _read(self) -> bytes | None:
+        try:
+            return self.path.read_bytes()
+        except FileNotFoundError:
+            return None
+        except OSError as error:
+            raise self._unusable(str(error.strerror)) from error
+
+    def _parse(self, data: bytes | None) -> Json:
+        if data is None or not data.strip():
+            return {}
+        try:
+            settings: Json = json.loads(data, object_pairs_hook=_without_repeats)
+            _check_shape(settings)
+            _encode(settings)  # Python reads numbers such as NaN that JSON cannot hold.
+        except (ValueError, RecursionError) as error:
+            raise self._unusable(str(error)) from error
+        return settings
+
+    def _write(self, settings: Json, original: bytes | None) -> None:
+        try:
+            if original is None:
+                self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                mode = 0o600
+            else:
+                replace_file(self.backup, original)
+                mode = stat.S_IMODE(self.path.stat().st_mode)
+            replace_file(self.path, _encode(settings), mode)
+        except OSError as error:
+            raise PagrError(
+                f"{self.path} cannot be written: {error.strerror}.",
+                "Check that its folder is writable and that the disk has room.",
+            ) from error
+
+    def _unusable(self, cause: str) -> PagrError:
+        return PagrError(
+            f"{self.path} cannot be read: {cause}.",
+            "Pagr left the file as it is. Correct it and run the command again.",
+        )
+
+
+def _encode(settings: Json) -> bytes:
+    text = json.dumps(settings, indent=2, ensure_ascii=False, allow_nan=False) + "\n"
+    return text.encode(errors="backslashreplace")  # A lone surrogate becomes its JSON escape.
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> Json:
+    members: Json = {}
+    for key, value in pairs:
+        if key in members:  # A rewrite would drop one of the two.
+            raise ValueError(f"the key `{key}` appears twice in one object")
+        members[key] = value
+    return members
+
+
+def _check_shape(settings: Any) -> None:
+    _expect(settings, dict, "the top level")
+    _expect(settings.get("hooks", {}), dict, "`hooks`")
+    for event, groups in settings.get("hooks", {}).items():
+        _expect(groups, list, f"`hooks.{event}`")
+        for position, group in enumerate(groups):
+            place = f"hooks.{event}[{position}]"
+            _expect(group, dict, f"`{place}`")
+            _expect(group.get("hooks"), list, f"`{place}.hooks`")
+            for index, entry in enumerate(group["hooks"]):
+                _expect(entry, dict, f"`{place}.hooks[{index}]`")
+
+
+def _expect(value: object, kind: type, place: str) -> None:
+    if not isinstance(value, kind):
+        raise ValueError(f"{place} is not {'an object' if kind is dict else 'a list'}")
+
+
+def _with_entries(settings: Json, wanted: Mapping[str, Json]) -> Json:
+    """A container goes only if taking out Pagr's entries emptied it."""
+    updated = copy.deepcopy(settings)
+    hooks = updated.get("hooks", {})
+    for event in {**hooks, **wanted}:
+        if groups := _with_entry(hooks.get(event, []), wanted.get(event)):
+            hooks[event] = groups
+        elif hooks[event]:
+            del hooks[event]
+    if hooks:
+        updated["hooks"] = hooks
+    elif settings.get("hooks"):
+        del updated["hooks"]
+    return updated
+
+
+def _with_entry(groups: list[Json], unplaced: Json | None) -> list[Json]:
+    """The new entry takes the place of the first old one that hears every tool."""
+    kept = []
+    for group in groups:
+        entries = []
+        for entry in group["hooks"]:
+            if _SIGNATURE not in str(entry.get("command")):
+                entries.append(entry)
+            elif unplaced and group.get("matcher") in _MATCH_EVERY_TOOL:
+                entries.append(unplaced)
+                unplaced = None
+        if entries or not group["hooks"]:
+            kept.append(group | {"hooks": entries})
+    return [*kept, {"hooks": [unplaced]}] if unplaced else kept
