@@ -1,5 +1,6 @@
 """Measuring and showing text that came from an agent or a person."""
 
+import json
 import re
 
 # Controls, characters that reorder or hide text, and the surrogates of undecodable bytes.
@@ -28,3 +29,8 @@ def one_line(text: str, width: int | None = None) -> str:
     """`visible` text for a place that has one line, cut to `width` characters if given."""
     line = visible(text).replace("\n", "⏎").replace("\t", " ")
     return line if width is None or len(line) <= width else line[: width - 1] + "…"
+
+
+def visible_json(document: str) -> str:
+    """The same JSON, with whatever `visible` would escape spelled as JSON escapes."""
+    return _MISLEADING.sub(lambda found: json.dumps(found[0])[1:-1], document)

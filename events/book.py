@@ -1,0 +1,92 @@
+"""The bridge's state: a fold over the log, the same live and after a restart."""
+
+from msgspec.structs import replace
+
+from events.lifecycle import IllegalMove, advance, phase_of
+from events.policy import Policy
+from events.projects import Project
+from events.stored import (
+    FORMAT_VERSION,
+    Approval,
+    ApprovalEvent,
+    BridgeStarted,
+    BridgeStopping,
+    CommandAccepted,
+    Event,
+    PolicyChanged,
+    ProjectRegistered,
+    ProjectRemoved,
+    Requested,
+    Snapshot,
+    tag_of,
+)
+
+# Closed approvals are kept for late news and for a gateway that missed them. The log has the rest.
+RECENT_APPROVALS = 500
+
+
+class Book:
+    def __init__(self) -> None:
+        self.policy = Policy()
+        self.projects: dict[str, Project] = {}
+        self.open: dict[str, Approval] = {}
+        self.recent: dict[str, Approval] = {}
+        self.commands: dict[str, CommandAccepted] = {}
+        self.stopping = False
+
+    def find(self, approval_id: str) -> Approval | None:
+        return self.open.get(approval_id) or self.recent.get(approval_id)
+
+    def pending(self) -> list[Requested]:
+        return [approval.request for approval in self.open.values() if approval.ending is None]
+
+    def apply(self, event: Event) -> None:
+        match event:
+            case Requested():
+                if self.find(event.approval_id):
+                    raise IllegalMove(f"{event.approval_id} was requested twice")
+                self._file(Approval(replace(event, evidence=None)))
+            case ApprovalEvent():
+                approval = self.find(event.approval_id)
+                if approval is None:
+                    raise IllegalMove(f"{tag_of(event)} for the unknown {event.approval_id}")
+                self._file(advance(approval, event))
+            case CommandAccepted():
+                self.commands[event.command_id] = event
+            case PolicyChanged():
+                self.policy = event.policy
+            case ProjectRegistered():
+                self.projects[event.project.project_id] = event.project
+            case ProjectRemoved():
+                self.projects.pop(event.project_id, None)
+            case BridgeStarted() | BridgeStopping():
+                self.stopping = isinstance(event, BridgeStopping)
+            case Snapshot():
+                self._restore(event)
+
+    def snapshot(self, now_ms: int) -> Snapshot:
+        return Snapshot(
+            format=FORMAT_VERSION,
+            policy=self.policy,
+            projects=tuple(self.projects.values()),
+            approvals=(*self.recent.values(), *self.open.values()),
+            commands=tuple(seen for seen in self.commands.values() if seen.keep_until_ms > now_ms),
+        )
+
+    def _restore(self, snapshot: Snapshot) -> None:
+        self.policy = snapshot.policy
+        self.projects = {project.project_id: project for project in snapshot.projects}
+        self.commands = {seen.command_id: seen for seen in snapshot.commands}
+        self.open, self.recent = {}, {}
+        for approval in snapshot.approvals:
+            self._file(approval)
+
+    def _file(self, approval: Approval) -> None:
+        approval_id = approval.request.approval_id
+        if phase_of(approval) != "closed":
+            self.open[approval_id] = approval
+            return
+        self.open.pop(approval_id, None)
+        self.recent[approval_id] = approval
+        if len(self.recent) > RECENT_APPROVALS:
+            del self.recent[next(iter(self.recent))]

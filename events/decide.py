@@ -1,0 +1,221 @@
+"""What the ledger makes of each message. These functions may refuse, and change nothing."""
+
+from collections.abc import Callable
+from typing import assert_never
+
+from events.book import Book
+from events.lifecycle import outcome_of, phase_of
+from events.messages import (
+    AnswerTaken,
+    Due,
+    NoteCommand,
+    ProjectsSeen,
+    Rated,
+    Respond,
+    SeenInTerminal,
+    SetPolicy,
+    Stop,
+    ToLedger,
+    WaiterLost,
+)
+from events.moments import Moment
+from events.policy import Policy
+from events.projects import Project
+from events.stored import (
+    Abandoned,
+    AnsweredInTerminal,
+    Approval,
+    BridgeStarted,
+    BridgeStopping,
+    Decided,
+    DecisionRefused,
+    Delivered,
+    Event,
+    Expired,
+    Fault,
+    HandedBack,
+    LogRecovered,
+    PolicyChanged,
+    ProjectRegistered,
+    ProjectRemoved,
+    RefusalCause,
+    Requested,
+    Superseded,
+    Unconfirmed,
+)
+from events.verdict import preview_hash
+
+# Each open approval holds a connection, a timer and a place in every snapshot.
+MAX_OPEN_APPROVALS = 1000
+
+
+def decide(book: Book, message: ToLedger, now: Moment, new_id: Callable[[str], str]) -> list[Event]:
+    match message:
+        case Rated():
+            return _open(book, message, now, new_id("apr"))
+        case Respond():
+            return _respond(book, message, now)
+        case SeenInTerminal() | AnswerTaken() | WaiterLost() | Due():
+            approval = book.find(message.approval_id)
+            return _follow_up(approval, message, now) if approval else []
+        case ProjectsSeen():
+            return _reconcile_projects(book, message.projects)
+        case SetPolicy():
+            return _set_policy(book, message.policy)
+        case NoteCommand():
+            return [message.event]
+        case Stop():
+            return (
+                [] if book.stopping else [BridgeStopping(), *_abandon(book.pending(), "shutdown")]
+            )
+        case _:
+            assert_never(message)
+
+
+def resume(book: Book, now: Moment, version: str, policy: Policy, torn: str | None) -> list[Event]:
+    """The first batch after a start. `torn` names the file holding an interrupted write."""
+    events: list[Event] = [BridgeStarted(version), *_set_policy(book, policy)]
+    if torn:
+        # The lost bytes may have held any approval's ending, so none can safely be answered.
+        return [*events, LogRecovered(torn), *_abandon(book.pending(), "torn_log")]
+    overdue = (request for request in book.pending() if now.reached(request.deadline))
+    return [*events, *(Expired(request.approval_id) for request in overdue)]
+
+
+def _open(book: Book, rated: Rated, now: Moment, approval_id: str) -> list[Event]:
+    asker, verdict = rated.asker, rated.verdict
+    request = Requested(
+        approval_id=approval_id,
+        session_id=asker.session_id,
+        provider_request_id=asker.request_id,
+        provider=asker.provider,
+        project_id=rated.project.project_id,
+        project=rated.project.display_name,
+        branch=rated.branch,
+        tier=verdict.tier,
+        action_type=verdict.action_type,
+        preview=verdict.preview,
+        preview_hash=preview_hash(verdict.preview),
+        input_hash=asker.input_hash,
+        hints=verdict.hints,
+        reasons=verdict.reasons,
+        dialog=asker.dialog,
+        asked_ms=now.wall_ms,
+        deadline=now.after(book.policy.approval_timeout_seconds),
+        evidence=rated.evidence,
+    )
+    if fault := _fault_on_arrival(book, rated):
+        return [request, Abandoned(approval_id, fault)]
+    if verdict.tier == "A" and book.policy.smart_approvals_tier_a and asker.smart_allowed:
+        return [request, Decided(approval_id, "allow", "smart")]
+    if verdict.tier == "A" and asker.dialog == "held":
+        return [request, HandedBack(approval_id)]
+    return [request]
+
+
+def _fault_on_arrival(book: Book, rated: Rated) -> Fault | None:
+    if book.stopping:
+        return "shutdown"
+    if rated.project.project_id not in book.projects:
+        return "project_removed"
+    if rated.too_large:
+        return "too_large"
+    if len(book.open) >= MAX_OPEN_APPROVALS:
+        return "overloaded"
+    return None
+
+
+def _respond(book: Book, reply: Respond, now: Moment) -> list[Event]:
+    approval_id = reply.echo.approval_id
+    approval = book.find(approval_id)
+    cause = _refusal(approval, reply, book.policy, now) if approval else "unknown_approval"
+    if cause is None:
+        return [
+            Decided(
+                approval_id,
+                reply.decision,
+                reply.by,
+                echo=reply.echo,
+                command_id=reply.command_id,
+                channel=reply.channel,
+                message=reply.message,
+            )
+        ]
+    refused = DecisionRefused(approval_id, cause, reply.decision, reply.command_id)
+    return [Expired(approval_id), refused] if approval and _overdue(approval, now) else [refused]
+
+
+def _refusal(
+    approval: Approval, reply: Respond, policy: Policy, now: Moment
+) -> RefusalCause | None:
+    request, echo = approval.request, reply.echo
+    if echo.session_id != request.session_id:
+        return "wrong_session"
+    if echo.provider_request_id != request.provider_request_id:
+        return "wrong_request"
+    if echo.preview_hash != request.preview_hash:
+        return "wrong_preview"
+    if isinstance(approval.ending, Expired) or _overdue(approval, now):
+        return "late"
+    if approval.ending is not None:
+        return "already_settled"
+    high_risk_allow = request.tier == "C" and reply.decision == "allow"
+    if high_risk_allow and not policy.high_risk_by_text and reply.by != "step_up":
+        return "needs_step_up"
+    return None
+
+
+def _overdue(approval: Approval, now: Moment) -> bool:
+    return approval.ending is None and now.reached(approval.request.deadline)
+
+
+def _follow_up(
+    approval: Approval, news: SeenInTerminal | AnswerTaken | WaiterLost | Due, now: Moment
+) -> list[Event]:
+    approval_id, phase = news.approval_id, phase_of(approval)
+    match news:
+        case SeenInTerminal():
+            return _note_terminal(approval, news, now)
+        case Due() if _overdue(approval, news.seen):
+            return [Expired(approval_id)]
+        case AnswerTaken() if phase == "settled":
+            return [Delivered(approval_id)]
+        case WaiterLost() if phase == "settled":
+            return [Unconfirmed(approval_id)]
+        case WaiterLost() if phase == "pending":
+            return [Abandoned(approval_id, "waiter_lost"), Unconfirmed(approval_id)]
+    return []
+
+
+def _note_terminal(approval: Approval, seen: SeenInTerminal, now: Moment) -> list[Event]:
+    approval_id, phase = seen.approval_id, phase_of(approval)
+    vague = seen.answer == "unknown"
+    if vague and _overdue(approval, now):
+        # After a long sleep the hook's own deadline can fire first, and it leaves with a deny.
+        return [Expired(approval_id), Unconfirmed(approval_id)]
+    if phase == "pending":
+        return [AnsweredInTerminal(approval_id, seen.answer, seen.sign)]
+    if vague and phase == "settled" and not isinstance(approval.ending, Decided):
+        return [Unconfirmed(approval_id)]
+    known = ("allowed" if seen.answer == "allow" else "denied", "terminal")
+    if phase == "closed" and (vague or outcome_of(approval) == known):
+        return []
+    return [Superseded(approval_id, seen.answer, seen.sign)]
+
+
+def _reconcile_projects(book: Book, projects: tuple[Project, ...]) -> list[Event]:
+    current = {project.project_id for project in projects}
+    orphans = [request for request in book.pending() if request.project_id not in current]
+    return [
+        *(ProjectRegistered(new) for new in projects if book.projects.get(new.project_id) != new),
+        *(ProjectRemoved(known) for known in book.projects if known not in current),
+        *_abandon(orphans, "project_removed"),
+    ]
+
+
+def _set_policy(book: Book, policy: Policy) -> list[Event]:
+    return [] if policy == book.policy else [PolicyChanged(policy)]
+
+
+def _abandon(requests: list[Requested], fault: Fault) -> list[Event]:
+    return [Abandoned(request.approval_id, fault) for request in requests]

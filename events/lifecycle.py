@@ -1,0 +1,74 @@
+"""The life of one approval: which event may follow which, and how it is reported."""
+
+from typing import Literal
+
+from msgspec.structs import replace
+
+from events.base import DecidedBy, Outcome
+from events.stored import (
+    Abandoned,
+    AnsweredInTerminal,
+    Approval,
+    ApprovalEvent,
+    Decided,
+    Delivered,
+    Expired,
+    HandedBack,
+    Superseded,
+    TerminalAnswer,
+    Unconfirmed,
+    tag_of,
+)
+
+# Settled: Pagr has an answer that the agent has yet to take.
+Phase = Literal["pending", "settled", "closed"]
+
+# Each legal move, and the field of `Approval` that remembers it.
+_MOVES: dict[Phase, dict[type[ApprovalEvent], str]] = {
+    "pending": dict.fromkeys(
+        (Decided, Expired, Abandoned, AnsweredInTerminal, HandedBack), "ending"
+    ),
+    # No ending is listed from here on: that is "single use".
+    "settled": {Delivered: "delivery", Unconfirmed: "delivery", Superseded: "superseded"},
+    "closed": {Superseded: "superseded"},
+}
+_TERMINAL_OUTCOMES: dict[TerminalAnswer, Outcome] = {
+    "allow": "allowed",
+    "deny": "denied",
+    "unknown": "canceled",
+}
+
+
+class IllegalMove(Exception):
+    pass
+
+
+def phase_of(approval: Approval) -> Phase:
+    if approval.ending is None:
+        return "pending"
+    left_to_terminal = isinstance(approval.ending, AnsweredInTerminal | HandedBack)
+    return "closed" if left_to_terminal or approval.delivery or approval.superseded else "settled"
+
+
+def advance(approval: Approval, event: ApprovalEvent) -> Approval:
+    phase = phase_of(approval)
+    field = _MOVES[phase].get(type(event))
+    if field is None:
+        raise IllegalMove(f"{tag_of(event)} for {event.approval_id}, which is {phase}")
+    return replace(approval, **{field: event})
+
+
+def outcome_of(approval: Approval) -> tuple[Outcome, DecidedBy] | None:
+    """None while it is pending."""
+    match approval.superseded or approval.ending:
+        case Superseded(answer=answer) | AnsweredInTerminal(answer=answer):
+            return _TERMINAL_OUTCOMES[answer], "terminal"
+        case HandedBack():
+            return "canceled", "terminal"
+        case Decided(decision=decision, by=by):
+            return ("allowed" if decision == "allow" else "denied"), by
+        case Expired():
+            return "timed_out", "timeout"
+        case Abandoned(fault=fault):
+            return ("canceled" if fault == "waiter_lost" else "denied"), "fault"
+    return None

@@ -1,0 +1,159 @@
+"""What the actors say to each other. None of it is stored."""
+
+from events.actions import Action, Place
+from events.base import Decision, Provider, RemoteRoute, Value
+from events.moments import Moment
+from events.policy import Policy
+from events.projects import Project
+from events.stored import (
+    Binding,
+    CommandAccepted,
+    CommandRefused,
+    Dialog,
+    Event,
+    TerminalAnswer,
+)
+from events.verdict import Evidence, Verdict
+
+
+class Asker(Value, frozen=True):
+    """Who is waiting, and what may be done for them."""
+
+    provider: Provider
+    session_id: str
+    request_id: str
+    input_hash: str
+    dialog: Dialog
+    smart_allowed: bool = True
+
+
+class _Message(Value, frozen=True, tag=True, array_like=True):
+    pass
+
+
+class Errand(_Message, frozen=True):
+    """A message that its receiver answers with `Finished`."""
+
+    ticket: int
+
+
+# To the registry.
+
+
+class Ask(_Message, frozen=True):
+    asker: Asker
+    action: Action
+    project_dir: str  # Where the agent was started. It alone picks the project.
+    cwd: str  # Chosen by the model. It only resolves relative paths.
+
+
+class RefreshProjects(Errand, frozen=True):
+    pass
+
+
+class RemoveProject(Errand, frozen=True):
+    project_id: str
+
+
+ToRegistry = Ask | RefreshProjects | RemoveProject
+
+# To the classifier.
+
+
+class Placed(_Message, frozen=True):
+    asker: Asker
+    action: Action
+    place: Place
+    project: Project
+    branch: str | None
+
+
+# To the ledger.
+
+
+class Rated(_Message, frozen=True):
+    asker: Asker
+    project: Project
+    branch: str | None
+    verdict: Verdict
+    evidence: Evidence | None
+    too_large: bool = False
+
+
+class Respond(Errand, frozen=True):
+    command_id: str
+    echo: Binding
+    decision: Decision
+    by: RemoteRoute
+    channel: str | None = None
+    message: str | None = None
+
+
+class SeenInTerminal(_Message, frozen=True):
+    approval_id: str
+    answer: TerminalAnswer
+    sign: str
+
+
+class AnswerTaken(_Message, frozen=True):
+    approval_id: str
+
+
+class WaiterLost(_Message, frozen=True):
+    approval_id: str
+
+
+class Due(_Message, frozen=True):
+    approval_id: str
+    seen: Moment  # The wall clock may step back before the ledger looks.
+
+
+class ProjectsSeen(_Message, frozen=True):
+    projects: tuple[Project, ...]
+
+
+class SetPolicy(Errand, frozen=True):
+    policy: Policy
+
+
+class NoteCommand(Errand, frozen=True):
+    event: CommandAccepted | CommandRefused
+
+
+class Stop(Errand, frozen=True):
+    pass
+
+
+ToLedger = (
+    Rated
+    | Respond
+    | SeenInTerminal
+    | AnswerTaken
+    | WaiterLost
+    | Due
+    | ProjectsSeen
+    | SetPolicy
+    | NoteCommand
+    | Stop
+)
+
+# To the transport and the expiry timers.
+
+
+class Finished(_Message, frozen=True):
+    ticket: int
+    error: str | None = None
+
+
+class NotTaken(_Message, frozen=True):
+    request_id: str
+
+
+class Committed(_Message, frozen=True):
+    """One batch, now on disk. The first that a follower gets holds only a snapshot."""
+
+    events: tuple[Event, ...]
+    finished: tuple[Finished, ...] = ()
+
+
+ToTransport = Committed | Finished | NotTaken

@@ -1,0 +1,112 @@
+"""How events are stored: one JSON line each, chained by SHA-256 over the stored bytes.
+
+    {"seq":7,"at":"…","batch":[6,8],"prev":"…","event":{…},"hash":"…"}
+
+`hash` covers the line up to `,"hash"`. `batch` gives the first and last record of one write.
+"""
+
+import hashlib
+import re
+from collections.abc import Iterator, Sequence
+
+import msgspec
+
+from events.base import Value
+from events.stored import FORMAT_VERSION, Event, Snapshot
+
+SEGMENT_NAME = re.compile(r"\d{12}\.jsonl")
+
+_SEAL_LENGTH = len(b',"hash":""}') + 64
+_RECORD_START = re.compile(rb'\{"seq":\d')  # Quotes inside strings are escaped, so this is unique.
+
+
+class Head(Value, frozen=True):
+    """The end of a chain."""
+
+    seq: int = 0
+    hash: str = "0" * 64
+
+
+class Record(Value, frozen=True):
+    seq: int
+    at: str
+    batch: tuple[int, int]
+    prev: str
+    event: Event
+    hash: str = ""
+
+    @property
+    def head(self) -> Head:
+        return Head(self.seq, self.hash)
+
+
+class BadRecord(Exception):
+    """The line is not what was written, or is not where it was written."""
+
+
+class NewerFormat(Exception):
+    """The line is as it was written, by a Pagr that this one cannot follow."""
+
+
+class _Unsealed(Value, frozen=True):
+    seq: int
+    at: str
+    batch: tuple[int, int]
+    prev: str
+    event: Event
+
+
+_encode = msgspec.json.Encoder().encode
+_decode = msgspec.json.Decoder(Record).decode
+
+
+def segment_name(first_seq: int) -> str:
+    return f"{first_seq:012}.jsonl"
+
+
+def first_seq_of(name: str) -> int:
+    return int(name.partition(".")[0])
+
+
+def seal_batch(events: Sequence[Event], head: Head, at: str) -> tuple[bytes, Head]:
+    """The bytes of one write, and the head of the chain after it."""
+    batch = (head.seq + 1, head.seq + len(events))
+    digest, lines = head.hash, []
+    for seq, event in enumerate(events, batch[0]):
+        body = _encode(_Unsealed(seq, at, batch, digest, event))[:-1]
+        digest = hashlib.sha256(body).hexdigest()
+        lines.append(b'%b,"hash":"%b"}\n' % (body, digest.encode()))
+    return b"".join(lines), Head(batch[1], digest)
+
+
+def open_record(line: bytes) -> Record:
+    """Check and decode one line, given with its newline."""
+    if not line.endswith(b"\n"):
+        raise BadRecord("it is cut short")
+    body, seal = line[: -_SEAL_LENGTH - 1], line[-_SEAL_LENGTH - 1 :]
+    if seal != b',"hash":"%b"}\n' % hashlib.sha256(body).hexdigest().encode():
+        raise BadRecord("its bytes do not match its hash")
+    try:
+        record = _decode(line)
+    except msgspec.DecodeError as error:
+        raise NewerFormat(str(error)) from None
+    if isinstance(record.event, Snapshot) and record.event.format > FORMAT_VERSION:
+        raise NewerFormat(f"format {record.event.format}")
+    return record
+
+
+def check_follows(record: Record, head: Head) -> None:
+    if record.seq != head.seq + 1:
+        raise BadRecord(f"record {record.seq} stands in its place")
+    if record.prev != head.hash:
+        raise BadRecord("it does not continue the hash chain")
+
+
+def salvage(data: bytes) -> Iterator[Record]:
+    """The whole records among damaged bytes, even where the newline before one was lost."""
+    starts = [found.start() for found in _RECORD_START.finditer(data)]
+    for start, limit in zip(starts, [*starts[1:], len(data)], strict=False):
+        try:
+            yield open_record(data[start:limit].partition(b"\n")[0] + b"\n")
+        except BadRecord:
+            continue

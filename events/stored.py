@@ -1,0 +1,201 @@
+"""The events in the log. Tags and fields are a stored format: add, but never rename or remove."""
+
+from typing import Literal
+
+from events.base import ActionType, Decision, Provider, RemoteRoute, Tier, Value
+from events.moments import Moment
+from events.policy import Policy
+from events.projects import Project
+from events.verdict import Evidence, Hints, Reason
+
+FORMAT_VERSION = 1
+
+# Whether the terminal shows its own prompt: now, only once Pagr lets go, or never.
+Dialog = Literal["open", "held", "none"]
+TerminalAnswer = Literal["allow", "deny", "unknown"]
+Fault = Literal["shutdown", "project_removed", "waiter_lost", "torn_log", "overloaded", "too_large"]
+RefusalCause = Literal[
+    "unknown_approval",
+    "wrong_session",
+    "wrong_request",
+    "wrong_preview",
+    "already_settled",
+    "late",
+    "needs_step_up",
+]
+
+
+class Binding(Value, frozen=True):
+    """The four things that a decision must echo."""
+
+    approval_id: str
+    session_id: str
+    provider_request_id: str
+    preview_hash: str
+
+
+class _Event(Value, frozen=True, tag_field="type", omit_defaults=True):
+    pass
+
+
+class ApprovalEvent(_Event, frozen=True):
+    approval_id: str
+
+
+class Requested(ApprovalEvent, frozen=True, tag="approval.requested"):
+    session_id: str
+    provider_request_id: str
+    provider: Provider
+    project_id: str
+    project: str
+    tier: Tier
+    action_type: ActionType
+    preview: str
+    preview_hash: str
+    input_hash: str  # Keyed, and over the whole input: the preview may be cut or masked.
+    hints: Hints
+    reasons: tuple[Reason, ...]
+    dialog: Dialog
+    asked_ms: int
+    deadline: Moment
+    branch: str | None = None
+    evidence: Evidence | None = None
+
+    @property
+    def binding(self) -> Binding:
+        return Binding(
+            self.approval_id, self.session_id, self.provider_request_id, self.preview_hash
+        )
+
+
+class Decided(ApprovalEvent, frozen=True, tag="approval.decided"):
+    decision: Decision
+    by: RemoteRoute | Literal["smart"]
+    echo: Binding | None = None
+    command_id: str | None = None
+    channel: str | None = None
+    message: str | None = None
+
+
+class Expired(ApprovalEvent, frozen=True, tag="approval.expired"):
+    pass
+
+
+class Abandoned(ApprovalEvent, frozen=True, tag="approval.abandoned"):
+    """A fault ended it. An agent that still waits is told deny."""
+
+    fault: Fault
+
+
+class AnsweredInTerminal(ApprovalEvent, frozen=True, tag="approval.answered_in_terminal"):
+    answer: TerminalAnswer
+    sign: str  # How Pagr could tell.
+
+
+class HandedBack(ApprovalEvent, frozen=True, tag="approval.handed_back"):
+    """Nobody could have seen it while Pagr held it, so the terminal asks instead."""
+
+
+class Delivered(ApprovalEvent, frozen=True, tag="approval.delivered"):
+    pass
+
+
+class Unconfirmed(ApprovalEvent, frozen=True, tag="approval.unconfirmed"):
+    """The agent never confirmed that it got the answer."""
+
+
+class Superseded(ApprovalEvent, frozen=True, tag="approval.superseded"):
+    """News that came after the ending: this is the terminal's answer, and it stood."""
+
+    answer: TerminalAnswer
+    sign: str
+
+
+class DecisionRefused(_Event, frozen=True, tag="decision.refused"):
+    approval_id: str
+    cause: RefusalCause
+    decision: Decision
+    command_id: str
+
+
+class CommandAccepted(_Event, frozen=True, tag="command.accepted"):
+    """Remembered until `keep_until_ms`, so that a restart does not make it replayable."""
+
+    command_id: str
+    command: str
+    nonce: str
+    keep_until_ms: int
+
+
+class CommandRefused(_Event, frozen=True, tag="command.refused"):
+    cause: str
+    command_id: str | None = None
+
+
+class PolicyChanged(_Event, frozen=True, tag="policy.changed"):
+    policy: Policy
+
+
+class ProjectRegistered(_Event, frozen=True, tag="project.registered"):
+    project: Project
+
+
+class ProjectRemoved(_Event, frozen=True, tag="project.removed"):
+    project_id: str
+
+
+class BridgeStarted(_Event, frozen=True, tag="bridge.started"):
+    version: str
+
+
+class BridgeStopping(_Event, frozen=True, tag="bridge.stopping"):
+    pass
+
+
+class LogRecovered(_Event, frozen=True, tag="log.recovered"):
+    set_aside: str  # The file that holds the bytes of the interrupted write.
+
+
+Ending = Decided | Expired | Abandoned | AnsweredInTerminal | HandedBack
+
+
+class Approval(Value, frozen=True, omit_defaults=True):
+    """All that has happened to one request."""
+
+    request: Requested
+    ending: Ending | None = None
+    delivery: Delivered | Unconfirmed | None = None
+    superseded: Superseded | None = None
+
+
+class Snapshot(_Event, frozen=True, tag="log.segment"):
+    """Opens each segment with the state so far, so that start-up reads one segment only."""
+
+    format: int
+    policy: Policy
+    projects: tuple[Project, ...]
+    approvals: tuple[Approval, ...]
+    commands: tuple[CommandAccepted, ...]
+
+
+Event = (
+    Requested
+    | Ending
+    | Delivered
+    | Unconfirmed
+    | Superseded
+    | DecisionRefused
+    | CommandAccepted
+    | CommandRefused
+    | PolicyChanged
+    | ProjectRegistered
+    | ProjectRemoved
+    | BridgeStarted
+    | BridgeStopping
+    | LogRecovered
+    | Snapshot
+)
+
+
+def tag_of(event: Event | ApprovalEvent) -> str:
+    return str(event.__struct_config__.tag)

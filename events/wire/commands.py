@@ -1,0 +1,172 @@
+"""Signed commands, from gateway to bridge. Unknown keys fail validation, so none can carry a path.
+
+Our own fields are unset rather than defaulted: a signature covers the body with its defaults
+filled in, and a signer that does not know these fields must still verify.
+"""
+
+from typing import Annotated, Literal
+
+from msgspec import UNSET, Meta, UnsetType
+
+from events.base import (
+    ApprovalId,
+    CommandId,
+    Decision,
+    DeviceId,
+    ProjectId,
+    RemoteRoute,
+    SessionId,
+    Sha256,
+    UserId,
+    Value,
+)
+from events.moments import from_iso
+from events.policy import TimeoutSeconds
+
+Instruction = Annotated[str, Meta(min_length=1, max_length=8000)]
+
+
+class _Strict(Value, frozen=True, forbid_unknown_fields=True):
+    pass
+
+
+class Nothing(_Strict, frozen=True):
+    pass
+
+
+class ProjectRef(_Strict, frozen=True):
+    project_id: ProjectId
+
+
+class SessionRef(_Strict, frozen=True):
+    session_id: SessionId
+
+
+class StatusQuery(_Strict, frozen=True):
+    session_id: SessionId | UnsetType = UNSET
+
+
+class Attachment(_Strict, frozen=True):
+    attachment_id: Annotated[str, Meta(pattern=r"\Aatt_[0-9a-f]{32}\Z")]
+    download_url: Annotated[str, Meta(pattern=r"\Ahttps?://")]
+    sha256: Sha256
+    size_bytes: Annotated[int, Meta(ge=0, le=50 << 20)]
+    mime_type: Literal["image/png", "image/jpeg", "image/heic", "image/webp"]
+    expires_at: str
+
+
+Attachments = Annotated[tuple[Attachment, ...], Meta(max_length=4)]
+
+
+class NewSession(_Strict, frozen=True):
+    provider: Literal["claude", "codex"]
+    project_id: ProjectId
+    instruction: Instruction
+    session_id: SessionId
+    display_name: Annotated[str, Meta(max_length=120)] | UnsetType = UNSET
+    attachments: Attachments = ()
+    read_only: bool = False
+
+
+class FollowUp(_Strict, frozen=True):
+    session_id: SessionId
+    instruction: Instruction
+    mode: Literal["auto", "steer", "queue"] = "auto"
+    attachments: Attachments = ()
+
+
+class ApprovalAnswer(_Strict, frozen=True):
+    approval_id: ApprovalId
+    session_id: SessionId
+    provider_request_id: Annotated[str, Meta(min_length=1, max_length=200)]
+    preview_hash: Sha256
+    decision: Decision
+    via: RemoteRoute | UnsetType = UNSET
+    channel: Annotated[str, Meta(pattern=r"\A[a-z]{1,20}\Z")] | UnsetType = UNSET
+    message: Annotated[str, Meta(max_length=500)] | UnsetType = UNSET
+
+
+class PublicPolicy(_Strict, frozen=True):
+    smart_approvals_tier_a: bool = False
+    approval_timeout_seconds: TimeoutSeconds = 600
+    high_risk_by_text: bool | UnsetType = UNSET
+
+
+class _Body(_Strict, frozen=True, tag_field="type"):
+    version: Literal[1]
+    command_id: CommandId
+    user_id: UserId
+    device_id: DeviceId
+    issued_at: str
+    expires_at: str
+    nonce: Annotated[str, Meta(min_length=16, max_length=128)]
+    idempotency_key: Annotated[str, Meta(min_length=8, max_length=128)]
+
+    def __post_init__(self) -> None:
+        from_iso(self.issued_at)
+        from_iso(self.expires_at)
+
+
+class Probe(_Body, frozen=True, tag="device.probe"):
+    payload: Nothing
+
+
+class ListProjects(_Body, frozen=True, tag="project.list"):
+    payload: Nothing
+
+
+class ForgetProject(_Body, frozen=True, tag="project.remove"):
+    payload: ProjectRef
+
+
+class StartSession(_Body, frozen=True, tag="agent.start_session"):
+    payload: NewSession
+
+
+class SendInstruction(_Body, frozen=True, tag="agent.send_instruction"):
+    payload: FollowUp
+
+
+class StopSession(_Body, frozen=True, tag="agent.stop_session"):
+    payload: SessionRef
+
+
+class GetStatus(_Body, frozen=True, tag="agent.get_status"):
+    payload: StatusQuery
+
+
+class RespondToApproval(_Body, frozen=True, tag="agent.respond_to_approval"):
+    payload: ApprovalAnswer
+
+
+class SyncPolicy(_Body, frozen=True, tag="settings.sync_public_policy"):
+    payload: PublicPolicy
+
+
+Body = (
+    Probe
+    | ListProjects
+    | ForgetProject
+    | StartSession
+    | SendInstruction
+    | StopSession
+    | GetStatus
+    | RespondToApproval
+    | SyncPolicy
+)
+
+
+class Envelope(_Strict, frozen=True):
+    body: Body
+    key_id: Annotated[str, Meta(min_length=1, max_length=32)]
+    signature: str
+
+
+class _NamedBody(Value, frozen=True):
+    command_id: CommandId
+
+
+class NamedEnvelope(Value, frozen=True):
+    """Just enough of a malformed envelope to address its refusal."""
+
+    body: _NamedBody

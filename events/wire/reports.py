@@ -1,0 +1,178 @@
+"""Events, from bridge to gateway. Fields after a blank line are our own."""
+
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta
+
+from events.base import (
+    ActionType,
+    ApprovalId,
+    CommandId,
+    DecidedBy,
+    DeviceId,
+    Outcome,
+    ProjectId,
+    Provider,
+    SessionId,
+    Sha256,
+    Tier,
+    Value,
+)
+from events.moments import from_iso
+from events.policy import Policy
+from events.projects import MAX_NAME_LENGTH, Project
+from events.verdict import MAX_PREVIEW_UNITS, Hints, Reason
+
+Delivery = Literal["waiting", "confirmed", "unconfirmed"]
+AckStatus = Literal["accepted", "rejected", "completed", "failed", "duplicate"]
+ErrorCode = Literal[
+    "bad_signature",
+    "expired",
+    "replayed",
+    "wrong_device",
+    "unknown_project",
+    "unknown_session",
+    "unknown_approval",
+    "capability_unsupported",
+    "provider_error",
+    "invalid_payload",
+]
+
+
+class _Payload(Value, frozen=True, omit_defaults=True):
+    pass
+
+
+class Hello(_Payload, frozen=True):
+    bridge_version: str
+    protocol_version: Literal[1]
+    platform: str
+    agents: tuple[Any, ...]
+    projects: tuple[Project, ...]
+    sessions: tuple[Any, ...]
+
+    pending_approvals: tuple[ApprovalId, ...]
+    policy: Policy | None = None  # Absent when `policy.json` cannot be read.
+
+
+class Heartbeat(_Payload, frozen=True):
+    active_sessions: int
+
+
+class Ack(_Payload, frozen=True):
+    command_id: CommandId
+    status: AckStatus
+    error_code: ErrorCode | None = None
+    message: Annotated[str, Meta(max_length=500)] | None = None
+    result: Any = None
+
+
+class ProjectGone(_Payload, frozen=True):
+    project_id: ProjectId
+
+
+class Prompt(_Payload, frozen=True):
+    approval_id: ApprovalId
+    session_id: SessionId
+    project_id: ProjectId
+    provider: Provider
+    provider_request_id: Annotated[str, Meta(min_length=1, max_length=200)]
+    action_type: ActionType
+    preview: Annotated[str, Meta(max_length=MAX_PREVIEW_UNITS)]
+    preview_hash: Sha256
+    hints: Hints
+    expires_at: str
+
+    tier: Tier
+    reasons: tuple[Reason, ...]
+    project_name: Annotated[str, Meta(max_length=MAX_NAME_LENGTH)]
+    requested_at: str
+    dialog_open: bool
+    branch: str | None = None
+
+    def __post_init__(self) -> None:
+        from_iso(self.requested_at)
+        from_iso(self.expires_at)
+
+
+class Resolution(_Payload, frozen=True):
+    approval_id: ApprovalId
+    resolution: Outcome
+
+    decided_by: DecidedBy
+    request: Prompt  # For a gateway that never saw it pending.
+    # Whether the agent took Pagr's answer. Absent when the terminal's stood.
+    delivery: Delivery | None = None
+
+
+class _Report(Value, frozen=True, tag_field="type", omit_defaults=True, kw_only=True):
+    version: Literal[1]
+    event_id: Annotated[str, Meta(min_length=8, max_length=64)]
+    device_id: DeviceId
+    at: str
+    in_reply_to: CommandId | None = None
+
+    def __post_init__(self) -> None:
+        from_iso(self.at)
+
+
+class DeviceHello(_Report, frozen=True, tag="device.hello"):
+    payload: Hello
+
+
+class DeviceHeartbeat(_Report, frozen=True, tag="device.heartbeat"):
+    payload: Heartbeat
+
+
+class CommandAck(_Report, frozen=True, tag="command.ack"):
+    payload: Ack
+
+
+class ProjectAnnounced(_Report, frozen=True, tag="project.registered"):
+    payload: Project
+
+
+class ProjectWithdrawn(_Report, frozen=True, tag="project.removed"):
+    payload: ProjectGone
+
+
+class ApprovalRequested(_Report, frozen=True, tag="approval.requested"):
+    payload: Prompt
+
+
+class ApprovalResolved(_Report, frozen=True, tag="approval.resolved_locally"):
+    payload: Resolution
+
+
+Report = (
+    DeviceHello
+    | DeviceHeartbeat
+    | CommandAck
+    | ProjectAnnounced
+    | ProjectWithdrawn
+    | ApprovalRequested
+    | ApprovalResolved
+)
+Payload = Hello | Heartbeat | Ack | Project | ProjectGone | Prompt | Resolution
+
+_REPORTS: dict[type[Payload], Any] = {
+    Hello: DeviceHello,
+    Heartbeat: DeviceHeartbeat,
+    Ack: CommandAck,
+    Project: ProjectAnnounced,
+    ProjectGone: ProjectWithdrawn,
+    Prompt: ApprovalRequested,
+    Resolution: ApprovalResolved,
+}
+
+
+def report(payload: Payload, event_id: str, device_id: str, at: str) -> Report:
+    made: Report = _REPORTS[type(payload)](
+        payload,
+        version=1,
+        event_id=event_id,
+        device_id=device_id,
+        at=at,
+        in_reply_to=payload.command_id if isinstance(payload, Ack) else None,
+    )
+    return made
