@@ -1,0 +1,98 @@
+"""The registry's loop: it finds each request's project, or says that there is none."""
+
+import posixpath
+from typing import Protocol
+
+import structlog
+
+from actors.mailbox import Mailbox
+from actors.registry.catalog import Catalog
+from events.actions import Place
+from events.errors import PagrError
+from events.facts import Filesystem
+from events.messages import (
+    Ask,
+    Finished,
+    NotTaken,
+    Placed,
+    ProjectsSeen,
+    RemoveProject,
+    ToLedger,
+    ToRegistry,
+    ToTransport,
+)
+from events.projects import Project
+
+log = structlog.get_logger()
+
+
+class ProjectStore(Protocol):
+    """Both methods may raise PagrError or OSError."""
+
+    def load(self) -> Catalog: ...
+
+    def remove(self, ref: str) -> Project: ...
+
+
+class Registry:
+    def __init__(
+        self,
+        inbox: Mailbox[ToRegistry],
+        classifier: Mailbox[Placed],
+        ledger: Mailbox[ToLedger],
+        transport: Mailbox[ToTransport],
+        store: ProjectStore,
+        filesystem: Filesystem,
+        home: str,
+        pagr_home: str,
+    ) -> None:
+        self._inbox = inbox
+        self._classifier = classifier
+        self._ledger = ledger
+        self._transport = transport
+        self._store = store
+        self._filesystem = filesystem
+        self._home = home
+        self._pagr_home = pagr_home
+        self._announced: Catalog | None = None
+
+    def open(self) -> None:
+        self._load()
+
+    async def run(self) -> None:
+        while True:
+            message = await self._inbox.receive()
+            if isinstance(message, Ask):
+                await self._place(message)
+                continue
+            try:
+                if isinstance(message, RemoveProject):
+                    self._store.remove(message.project_id)
+                self._load()
+                failure = None
+            except (PagrError, OSError) as error:
+                log.warning("projects not updated", cause=str(error))
+                failure = "the project registry cannot be updated"  # The cause names a path.
+            await self._transport.send(Finished(message.ticket, failure))
+
+    def _load(self) -> Catalog:
+        """The file is the authority, and the ledger hears of a change before any request."""
+        catalog = self._store.load()
+        if catalog is not self._announced:
+            self._ledger.post(ProjectsSeen(catalog.projects()))
+            self._announced = catalog
+        return catalog
+
+    async def _place(self, ask: Ask) -> None:
+        try:
+            if location := self._load().locate(ask.project_dir, self._filesystem):
+                cwd = posixpath.join(ask.project_dir, ask.cwd)
+                place = Place(
+                    location.root, cwd, self._home, self._pagr_home, location.default_branch
+                )
+                placed = Placed(ask.asker, ask.action, place, location.project, location.branch)
+                await self._classifier.send(placed)
+                return
+        except (PagrError, OSError, UnicodeError) as error:
+            log.warning("request left to the terminal", cause=str(error))
+        await self._transport.send(NotTaken(ask.asker.request_id))

@@ -1,0 +1,121 @@
+"""The transport's loop. It follows the ledger, and never waits for anything but its inbox."""
+
+import trio
+
+from actors.mailbox import Mailbox
+from actors.ports import Clock, Dial, Entropy, PolicyStore
+from actors.transport.commands import Commands
+from actors.transport.desk import Desk
+from actors.transport.errands import Errands
+from actors.transport.news import News
+from actors.transport.pairing import PairingStore
+from actors.transport.uplink import Uplink
+from events.book import Book
+from events.errors import PagrError
+from events.messages import (
+    Committed,
+    Finished,
+    NotTaken,
+    RefreshProjects,
+    Stop,
+    ToLedger,
+    ToRegistry,
+    ToTransport,
+)
+from events.stored import ApprovalEvent
+from events.wire.reports import Hello
+
+_PARTING_SECONDS = 2
+
+
+class Transport:
+    def __init__(
+        self,
+        inbox: Mailbox[ToTransport],
+        registry: Mailbox[ToRegistry],
+        ledger: Mailbox[ToLedger],
+        dial: Dial,
+        pairings: PairingStore,
+        policies: PolicyStore,
+        clock: Clock,
+        entropy: Entropy,
+        version: str,
+        platform: str,
+    ) -> None:
+        self.book = Book()  # A copy that holds only what is on disk.
+        self._inbox = inbox
+        self._registry = registry
+        self._ledger = ledger
+        self._policies = policies
+        self._version = version
+        self._platform = platform
+        self._errands = Errands()
+        self._news = News(self.book)
+        self._commands = Commands(
+            self.book, self._errands, registry, ledger, policies, clock, self._hello
+        )
+        self.desk = Desk(self.book, registry, ledger, clock)
+        self.uplink = Uplink(
+            dial, pairings, self._commands, self._news, self._hello, clock, entropy
+        )
+
+    async def run(self, task_status: trio.TaskStatus[None] = trio.TASK_STATUS_IGNORED) -> None:
+        self._handle(await self._inbox.receive())  # The snapshot.
+        self._commands.used.restore(self.book.commands.values())
+        self.desk.expect_returns()
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(self.desk.abandon_absentees)
+            nursery.start_soon(self.uplink.run)
+            task_status.started()
+            while True:
+                self._handle(await self._inbox.receive())
+
+    async def refresh_projects(self) -> str | None:
+        return await self._errands.run(self._registry, RefreshProjects)
+
+    async def stop(self) -> None:
+        """Deny what is pending, and give agents and gateway a moment to hear it."""
+        with trio.move_on_after(_PARTING_SECONDS):
+            await self._errands.run(self._ledger, Stop)
+            await self.desk.emptied()
+            await self._errands.run(self._ledger, Stop)  # Returns once deliveries are on disk.
+            while self.uplink.connected and not self._news.is_empty():  # noqa: ASYNC110
+                await trio.sleep(0.01)
+
+    async def fail(self, cause: str) -> None:
+        self.desk.close(cause)
+        with trio.move_on_after(_PARTING_SECONDS):
+            await self.desk.emptied()
+
+    def _handle(self, message: ToTransport) -> None:
+        match message:
+            case Committed():
+                for event in message.events:
+                    self.book.apply(event)
+                    self._news.note(event)
+                    if isinstance(event, ApprovalEvent) and (
+                        approval := self.book.find(event.approval_id)
+                    ):
+                        self.desk.update(approval)
+                for result in message.finished:
+                    self._errands.finish(result)
+            case Finished():
+                self._errands.finish(message)
+            case NotTaken():
+                self.desk.not_taken(message.request_id)
+
+    def _hello(self) -> Hello:
+        try:
+            policy = self._policies.load()
+        except (PagrError, OSError):
+            policy = None
+        return Hello(
+            bridge_version=self._version,
+            protocol_version=1,
+            platform=self._platform,
+            agents=(),
+            projects=tuple(self.book.projects.values()),
+            sessions=(),
+            pending_approvals=tuple(request.approval_id for request in self.book.pending()),
+            policy=policy,
+        )

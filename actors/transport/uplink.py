@@ -1,0 +1,152 @@
+"""The one outbound WebSocket. It reconnects by itself, and no decision waits for it."""
+
+from collections.abc import Callable
+
+import structlog
+import trio
+from msgspec import Raw
+
+from actors.ports import Clock, Dial, Entropy, Link, LinkClosed
+from actors.transport.commands import Commands
+from actors.transport.handshake import SignInRefused, sign_in
+from actors.transport.news import News
+from actors.transport.pairing import Pairing, PairingStore
+from events.errors import PagrError
+from events.moments import to_iso
+from events.wire import frames
+from events.wire.reports import Heartbeat, Hello, report
+
+_FIRST_RETRY_SECONDS = 1
+_LONGEST_RETRY_SECONDS = 60
+_REPLACED_SECONDS = 300
+_FINAL_REFUSALS = ("revoked", "bad_signature", "device_mismatch", "protocol_version")
+_COMMANDS_AT_ONCE = 64
+
+log = structlog.get_logger()
+
+
+class Uplink:
+    def __init__(
+        self,
+        dial: Dial,
+        pairings: PairingStore,
+        commands: Commands,
+        news: News,
+        hello: Callable[[], Hello],
+        clock: Clock,
+        entropy: Entropy,
+    ) -> None:
+        self.connected = False
+        self.problem: str | None = None
+        self._dial = dial
+        self._pairings = pairings
+        self._commands = commands
+        self._news = news
+        self._hello = hello
+        self._clock = clock
+        self._entropy = entropy
+        self._retry_seconds = _FIRST_RETRY_SECONDS
+        self._command_slots = trio.Semaphore(_COMMANDS_AT_ONCE)
+        self._nudged = trio.Event()
+
+    def retry_now(self) -> None:
+        self._retry_seconds = _FIRST_RETRY_SECONDS
+        self._nudged.set()
+
+    async def run(self) -> None:
+        # Commands outlive the link that brought them, so that a resend finds the real result.
+        async with trio.open_nursery() as commands:
+            while True:
+                self._nudged = trio.Event()
+                try:
+                    await self._connect(commands)
+                except (LinkClosed, SignInRefused, PagrError, OSError) as failure:
+                    if str(failure) != self.problem:
+                        log.info("no link to the gateway", cause=str(failure))
+                    self.connected, self.problem = False, str(failure)
+                    with trio.move_on_after(self._pause_after(failure)):
+                        await self._nudged.wait()
+
+    def _pause_after(self, failure: Exception) -> float:
+        error = failure.error if isinstance(failure, SignInRefused) else None
+        code = failure.code if isinstance(failure, LinkClosed) else None
+        if error in _FINAL_REFUSALS or code == frames.CLOSE_TOO_OLD:
+            return float("inf")
+        if code == frames.CLOSE_REPLACED:
+            return _REPLACED_SECONDS
+        jitter = self._entropy.random_bytes(1)[0] / 255
+        if error == "rate_limited":
+            return _LONGEST_RETRY_SECONDS * (1 + jitter)
+        pause = self._retry_seconds * (0.5 + jitter)
+        self._retry_seconds = min(self._retry_seconds * 2, _LONGEST_RETRY_SECONDS)
+        return pause
+
+    async def _connect(self, commands: trio.Nursery) -> None:
+        """Runs one link to its end, and always raises why it ended."""
+        stored = self._pairings.load()
+        if stored is None:
+            raise LinkClosed("this machine is not paired with a gateway")
+        with trio.move_on_after(frames.AUTH_SECONDS) as patience:
+            async with self._dial(stored.gateway_url) as link:
+                version = self._hello().bridge_version
+                pairing = await sign_in(link, stored, version, self._entropy)
+                if pairing.server_keys != stored.server_keys:
+                    self._pairings.pin(pairing.server_keys)
+                self.connected, self.problem = True, None
+                log.info("connected to the gateway")
+                await self._converse(link, pairing, patience, commands)
+        raise LinkClosed("the gateway fell silent")
+
+    async def _converse(
+        self, link: Link, pairing: Pairing, patience: trio.CancelScope, commands: trio.Nursery
+    ) -> None:
+        self._news.start_over()
+        try:
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(self._tell, link, pairing.device_id)
+                nursery.start_soon(self._beat)
+                await self._listen(link, pairing, patience, commands)
+        except* LinkClosed as ended:
+            closed = ended.exceptions[0]
+        raise closed
+
+    async def _listen(
+        self, link: Link, pairing: Pairing, patience: trio.CancelScope, commands: trio.Nursery
+    ) -> None:
+        while True:
+            patience.deadline = trio.current_time() + frames.SILENCE_SECONDS
+            match frames.frame_for_bridge(await link.receive()):
+                case frames.CommandFrame(envelope=envelope):
+                    await self._command_slots.acquire()
+                    commands.start_soon(self._obey, envelope, pairing)
+                case frames.Ping():
+                    await link.send(frames.encode_frame(frames.Pong()))
+                case _:
+                    log.warning("ignored a frame that fails the schema")
+                    continue
+            self._retry_seconds = _FIRST_RETRY_SECONDS  # Only a link that works resets the pace.
+
+    async def _obey(self, envelope: Raw, pairing: Pairing) -> None:
+        try:
+            if ack := await self._commands.handle(envelope, pairing):
+                self._news.add(ack)
+        finally:
+            self._command_slots.release()
+
+    async def _beat(self) -> None:
+        while True:
+            await trio.sleep(frames.HEARTBEAT_SECONDS)
+            self._news.add(Heartbeat(active_sessions=0))
+
+    async def _tell(self, link: Link, device_id: str) -> None:
+        greeted = False
+        while True:
+            payload = self._news.take()
+            if payload is None and not greeted:
+                payload, greeted = self._hello(), True  # It follows what the gateway missed.
+            if payload is None:
+                await self._news.changed.wait()
+                continue
+            event_id, at = f"evt_{self._entropy.token(24)}", to_iso(self._clock.now().wall_ms)
+            event = report(payload, event_id, device_id, at)
+            await link.send(frames.encode_frame(frames.EventFrame(event)))
