@@ -1,0 +1,166 @@
+"""The gateway's end of each bridge's WebSocket."""
+
+from contextlib import suppress
+
+import structlog
+import trio
+
+from actors.ports import Link, LinkClosed
+from actors.wakeup import Wakeup
+from events.signing import device_claim, gateway_claim, is_signed
+from events.wire import frames
+from events.wire.reports import Ack, Heartbeat, Hello
+from pagr.gateway.context import Context
+from pagr.gateway.envelopes import Notary
+from pagr.gateway.orders import Orders
+from pagr.gateway.reports import Reports
+
+_PING_SECONDS = 15  # Also how long an unacknowledged command waits, twice at most, to be resent.
+_GOING_AWAY = 1001
+
+log = structlog.get_logger()
+
+
+class _Session:
+    def __init__(self, context: Context, notary: Notary, link: Link, device_id: str) -> None:
+        self.orders = Orders(context, notary, device_id)
+        self.wake = Wakeup()
+        self.scope = trio.CancelScope()
+        self.close_code = _GOING_AWAY
+        self._notary = notary
+        self._link = link
+        self._device_id = device_id
+        self._reports = Reports(context, device_id)
+        self._greeted = False
+
+    async def run(self) -> None:
+        with self.scope:
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(self._command)
+                nursery.start_soon(self._ping)
+                await self._listen()
+
+    async def _listen(self) -> None:
+        while True:
+            self.scope.deadline = trio.current_time() + frames.SILENCE_SECONDS
+            frame = frames.frame_for_gateway(await self._link.receive())
+            if isinstance(frame, frames.Pong):
+                continue
+            if not isinstance(frame, frames.EventFrame) or frame.event.device_id != self._device_id:
+                log.warning("ignored a frame that fails the schema", device=self._device_id)
+                continue
+            payload = frame.event.payload
+            if isinstance(payload, Ack):
+                self.orders.acknowledge(payload)
+            elif not isinstance(payload, Heartbeat):
+                self._reports.take(frame.event)
+            if isinstance(payload, Ack | Hello | Heartbeat):
+                self._greeted = True
+                self.wake.notify()
+
+    async def _command(self) -> None:
+        await self.wake.until(lambda: self._greeted)
+        while True:
+            bodies = self.orders.take_new()
+            for body in bodies:
+                await self._link.send(self._notary.frame(body))
+            if not bodies:
+                await self.wake.wait()
+
+    async def _ping(self) -> None:
+        while True:
+            waiting = self.orders.unacked()
+            await trio.sleep(_PING_SECONDS)
+            self.orders.presume_lost(waiting)
+            self.wake.notify()
+            await self._link.send(frames.encode_frame(frames.Ping()))
+
+
+class Bridges:
+    def __init__(self, context: Context) -> None:
+        self.notary = Notary(context)
+        self._context = context
+        self._sessions: dict[str, _Session] = {}
+
+    async def serve(self, link: Link) -> None:
+        """Whatever goes wrong costs this connection only."""
+        code = frames.CLOSE_AUTH_FAILED
+        try:
+            device_id = None
+            with trio.move_on_after(frames.AUTH_SECONDS):
+                device_id = await self._sign_in(link)
+            if device_id:
+                code = await self._run_session(link, device_id)
+        except* LinkClosed:
+            code = _GOING_AWAY
+        with suppress(LinkClosed), trio.move_on_after(1):
+            await link.close(code)
+
+    def disconnect_all(self) -> None:
+        for session in self._sessions.values():
+            session.scope.cancel()
+
+    async def push_settings(self) -> list[str]:
+        """Wait until each connected bridge has answered the newest settings. Returns problems."""
+        revision = self._context.store.owner.revision()
+        for session in self._sessions.values():
+            session.wake.notify()
+
+        def settled(session: _Session) -> bool:
+            answered = session.orders.settled_revision
+            return answered is not None and answered >= revision
+
+        await self._context.devices_changed.until(
+            lambda: all(map(settled, self._sessions.values()))
+        )
+        problems = (session.orders.settings_problem for session in self._sessions.values())
+        return [problem for problem in problems if problem]
+
+    async def _sign_in(self, link: Link) -> str | None:
+        request = frames.frame_for_gateway(await link.receive())
+        if not isinstance(request, frames.AuthRequest):
+            await link.send(frames.encode_frame(frames.AuthResult(False, "invalid_frame")))
+            return None
+        nonce = self._context.entropy.token(64)
+        await link.send(frames.encode_frame(frames.AuthChallenge(nonce)))
+        response = frames.frame_for_gateway(await link.receive())
+        error = self._fault_in(response, request.device_id, nonce)
+        claim = gateway_claim(request.device_id, request.challenge or "")
+        result = frames.AuthResult(
+            ok=error is None,
+            error=error,
+            server_keys=None if error else self.notary.server_keys,
+            proof=self.notary.sign(claim) if request.challenge else None,
+        )
+        await link.send(frames.encode_frame(result))
+        return None if error else request.device_id
+
+    def _fault_in(self, response: object, device_id: str, nonce: str) -> str | None:
+        device = self._context.store.devices.find(device_id)
+        if not isinstance(response, frames.AuthResponse):
+            return "invalid_frame"
+        if response.device_id != device_id:
+            return "device_mismatch"
+        if response.nonce != nonce:
+            return "nonce_mismatch"
+        claim = device_claim(device_id, nonce)
+        if device is None or not is_signed(device.public_key, claim, response.signature):
+            return "bad_signature"
+        if response.protocol_version != frames.PROTOCOL_VERSION:
+            return "protocol_version"
+        return None
+
+    async def _run_session(self, link: Link, device_id: str) -> int:
+        if older := self._sessions.get(device_id):
+            older.close_code = frames.CLOSE_REPLACED
+            older.scope.cancel()
+        session = self._sessions[device_id] = _Session(self._context, self.notary, link, device_id)
+        self._context.online[device_id] = session.wake
+        log.info("bridge connected", device=device_id)
+        try:
+            await session.run()
+        finally:
+            if self._sessions.get(device_id) is session:
+                del self._sessions[device_id], self._context.online[device_id]
+                self._context.devices_changed.notify()
+        return session.close_code

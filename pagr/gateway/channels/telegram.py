@@ -1,0 +1,165 @@
+"""Telegram's Bot API, by long polling."""
+
+from typing import Any, TypeVar
+
+import httpx
+import msgspec
+import trio
+from msgspec import Struct, field
+
+from events.base import Value
+from events.text import one_line, utf16_length
+from pagr.addresses import is_loopback
+from pagr.gateway.channels.base import ChannelError, Sent
+from pagr.gateway.conversation.model import Inbound, Text
+
+T = TypeVar("T")
+
+_POLL_SECONDS = 50  # The longest that the server allows.
+_CALL_SECONDS = 15
+_SHORTEST_EMPTY_POLL_SECONDS = 0.2  # A proxy that answers at once must not make us spin.
+_LASTING_PROBLEMS = {
+    401: "Telegram does not accept the bot's token; run `pagr channel add telegram` again",
+    403: "the bot is blocked; unblock it in Telegram",
+    404: "Telegram does not know this bot; run `pagr channel add telegram` again",
+    409: "another program or a webhook is reading this bot's messages; give Pagr its own bot",
+}
+
+
+class TelegramConfig(Value, frozen=True):
+    api_url: str
+    token: str
+
+
+class _Party(Struct):
+    id: int
+    type: str = ""
+    username: str = ""
+
+
+class _Quoted(Struct):
+    message_id: int
+
+
+class _Message(Struct):
+    message_id: int
+    date: int
+    chat: _Party
+    sender: _Party | None = field(default=None, name="from")
+    text: str = ""
+    reply_to_message: _Quoted | None = None
+    forward_origin: Any = None
+
+
+class _Update(Struct):
+    update_id: int
+    message: Any = None  # Checked one by one, so that an odd update cannot hold up the rest.
+
+
+class _Advice(Struct):
+    retry_after: float | None = None
+
+
+class _Response(Struct):
+    ok: bool
+    result: Any = None
+    description: str = ""
+    parameters: _Advice = field(default_factory=_Advice)
+
+
+class Telegram:
+    def __init__(self, config: TelegramConfig) -> None:
+        self._token = config.token
+        self._http = httpx.AsyncClient(
+            base_url=f"{config.api_url.rstrip('/')}/bot{config.token}/",
+            trust_env=not is_loopback(httpx.URL(config.api_url).host),
+        )
+
+    async def aclose(self) -> None:
+        await self._http.aclose()
+
+    async def username(self) -> str:
+        return (await self._call("getMe", {}, _Party)).username
+
+    async def send(self, person: str, text: Text) -> Sent:
+        sent = await self._call("sendMessage", _content(person, text), _Message)
+        return Sent(str(sent.message_id), sent.date * 1000)
+
+    async def edit(self, person: str, ref: str, text: Text) -> None:
+        await self._call(
+            "editMessageText", {**_content(person, text), "message_id": int(ref)}, object
+        )
+
+    async def poll(self, cursor: str | None) -> tuple[list[Inbound], str | None]:
+        query: dict[str, object] = {"timeout": _POLL_SECONDS, "allowed_updates": ["message"]}
+        if cursor:
+            query["offset"] = int(cursor)
+        earliest_return = trio.current_time() + _SHORTEST_EMPTY_POLL_SECONDS
+        updates = await self._call("getUpdates", query, list[_Update], _POLL_SECONDS)
+        if not updates:
+            await trio.sleep_until(earliest_return)
+            # After a quiet week ids restart at random, and an old offset could hide them.
+            return [], None
+        heard = [inbound for update in updates if (inbound := _inbound(update.message))]
+        return heard, str(updates[-1].update_id + 1)
+
+    async def _call(
+        self, method: str, params: dict[str, object], shape: type[T], wait: float = 0
+    ) -> T:
+        try:
+            reply = await self._http.post(method, json=params, timeout=wait + _CALL_SECONDS)
+        except httpx.HTTPError as error:
+            unsent = isinstance(error, httpx.ConnectError | httpx.ConnectTimeout)
+            problem = f"Telegram cannot be reached ({type(error).__name__})"
+            raise ChannelError(problem, maybe_sent=not unsent) from None
+        status = reply.status_code
+        if status in _LASTING_PROBLEMS:
+            raise ChannelError(_LASTING_PROBLEMS[status])
+        try:
+            response = msgspec.json.decode(reply.content, type=_Response)
+            if response.ok:
+                return msgspec.convert(response.result, shape)
+        except (msgspec.DecodeError, UnicodeError):
+            problem = f"Telegram gave an answer that is not the Bot API's (HTTP {status})"
+            raise ChannelError(problem, maybe_sent=True) from None
+        description = one_line(response.description.replace(self._token, "…"), 200)
+        raise ChannelError(
+            f"Telegram answered {status}: {description}",
+            retry_after=response.parameters.retry_after,
+            maybe_sent=status >= 500,
+            message_rejected=status == 400,
+        )
+
+
+def _content(person: str, text: Text) -> dict[str, object]:
+    entities, offset = [], 0
+    for span in text:
+        length = utf16_length(span.text)
+        if span.style != "plain" and span.text.strip():
+            kind = "pre" if span.style == "code" and "\n" in span.text else span.style
+            entities.append({"type": kind, "offset": offset, "length": length})
+        offset += length
+    return {
+        "chat_id": int(person),
+        "text": "".join(span.text for span in text),
+        "entities": entities,
+        "link_preview_options": {"is_disabled": True},  # Or Telegram would fetch an agent's URLs.
+    }
+
+
+def _inbound(raw: object) -> Inbound | None:
+    """Only what a person wrote themselves, in their private chat with the bot."""
+    try:
+        message = msgspec.convert(raw, _Message)
+    except msgspec.ValidationError:
+        return None
+    if message.chat.type != "private" or message.sender is None or message.forward_origin:
+        return None
+    quoted = message.reply_to_message
+    return Inbound(
+        id=f"{message.chat.id}:{message.message_id}",
+        sender=str(message.sender.id),
+        text=message.text,
+        service_ms=message.date * 1000,
+        reply_to=str(quoted.message_id) if quoted else None,
+    )

@@ -1,0 +1,106 @@
+"""Which request a reply is about. When that is in any doubt, the person is asked.
+
+A bare "yes" carries no binding: if one request ends and another arrives, a yes meant for the
+first would reach the bridge with all four fields of the second.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from events.base import Decision
+from pagr.gateway.conversation.model import Inbound, Question, Request, Shown
+from pagr.gateway.conversation.replies import Reply
+
+# How long a prompt that ended unanswered may still be what a bare reply means.
+LINGER_MS = 120_000
+_QUESTION_MS = 300_000
+_DATE_STEP_MS = 1000  # Services date messages to the second.
+
+
+class Bound(NamedTuple):
+    """The reply is about this request, which may have ended."""
+
+    request: Request
+    decision: Decision
+    message: str | None
+
+
+class Doubt(NamedTuple):
+    pending: tuple[Request, ...]
+    ended: tuple[Request, ...]
+    question: Question | None
+
+
+class NoMatch(NamedTuple):
+    """The reply names, or can only mean, something that the person was never shown."""
+
+    pending: tuple[Request, ...]
+
+
+def bind(
+    reply: Reply, inbound: Inbound, shown: Sequence[Shown], question: Question | None, now_ms: int
+) -> Bound | Doubt | NoMatch:
+    """`reply` is an allow, a deny or a number. `shown` is oldest first."""
+    seen = [item for item in shown if _came_before(item, inbound)]
+    pending = tuple(item.request for item in shown if item.ref and item.request.is_pending(now_ms))
+
+    if reply.intent == "number":
+        if question is None or not 0 <= inbound.service_ms - question.service_ms <= _QUESTION_MS:
+            return Doubt(pending, (), None)
+        listed = [item for item in seen if item.request.id in question.approval_ids]
+        target = _named(listed, reply.code, inbound.reply_to)
+        return Bound(target, question.decision, question.message) if target else NoMatch(pending)
+
+    decision: Decision = "allow" if reply.intent == "allow" else "deny"
+    if reply.code is not None or inbound.reply_to is not None:
+        if target := _named(seen, reply.code, inbound.reply_to):
+            return Bound(target, decision, reply.reason)
+        if reply.code is not None:
+            return NoMatch(pending)
+        # It replies to a message that is not a known prompt: perhaps a copy that was sent twice.
+        return _ask(decision, reply, inbound, pending, ())
+
+    meant = [item for item in shown if _could_be_meant(item, inbound, now_ms)]
+    if len(meant) == 1 and meant[0].ref:
+        return Bound(meant[0].request, decision, reply.reason)
+    if not any(item.request.is_pending(now_ms) for item in meant):
+        last = seen[-1].request if seen else None
+        return Bound(last, decision, None) if last and not pending else NoMatch(pending)
+    ended = tuple(item.request for item in meant if not item.request.is_pending(now_ms))
+    return _ask(decision, reply, inbound, pending, ended)
+
+
+def _ask(
+    decision: Decision,
+    reply: Reply,
+    inbound: Inbound,
+    pending: tuple[Request, ...],
+    ended: tuple[Request, ...],
+) -> Doubt:
+    ids = tuple(request.id for request in (*pending, *ended))
+    return Doubt(pending, ended, Question(decision, reply.reason, ids, inbound.service_ms))
+
+
+def _came_before(item: Shown, inbound: Inbound) -> bool:
+    return item.service_ms is not None and item.service_ms <= inbound.service_ms
+
+
+def _named(seen: Sequence[Shown], code: int | None, reply_to: str | None) -> Request | None:
+    """A code and a quoted prompt must agree. Codes are used again, so the newest holder wins."""
+    quoted = next((item for item in seen if item.ref == reply_to), None)
+    if quoted:
+        return quoted.request if code in (None, quoted.request.code) else None
+    return next((item.request for item in reversed(seen) if item.request.code == code), None)
+
+
+def _could_be_meant(item: Shown, inbound: Inbound, now_ms: int) -> bool:
+    if item.sent_ms is None or item.service_ms is None:
+        return item.request.ends_ms > min(now_ms, inbound.service_ms) - LINGER_MS
+    if not _came_before(item, inbound):
+        return False
+    if item.request.is_pending(now_ms):
+        return True
+    ended_ms = item.request.ends_ms + item.service_ms - item.sent_ms  # By the service's clock.
+    if item.replied:
+        return ended_ms >= inbound.service_ms + _DATE_STEP_MS
+    return ended_ms > inbound.service_ms - LINGER_MS

@@ -1,0 +1,63 @@
+"""The things that a conversation is about."""
+
+from typing import Literal, NamedTuple
+
+from events.base import DecidedBy, Decision, Outcome, Value
+from events.wire.reports import Delivery, Prompt
+
+
+class Request(NamedTuple):
+    """An approval as the gateway knows it. Times are by the gateway's clock."""
+
+    device_id: str
+    prompt: Prompt
+    code: int | None  # The short number that a reply can name. Tier A has none.
+    seen_ms: int
+    ends_ms: int  # Its deadline, or when it ended.
+    outcome: Outcome | None = None
+    decided_by: DecidedBy | None = None
+    delivery: Delivery | None = None
+
+    @property
+    def id(self) -> str:
+        return self.prompt.approval_id
+
+    def is_pending(self, now_ms: int) -> bool:
+        return self.outcome is None and now_ms < self.ends_ms
+
+
+class Shown(NamedTuple):
+    """A prompt that a channel was given. Without `ref` it may or may not have arrived."""
+
+    request: Request
+    ref: str | None
+    sent_ms: int | None
+    service_ms: int | None  # When it was sent by the service's clock, which also dates replies.
+    replied: bool
+
+
+class Inbound(NamedTuple):
+    id: str
+    sender: str
+    text: str
+    service_ms: int
+    reply_to: str | None = None
+
+
+class Question(Value, frozen=True):
+    """An open "which one?". A bare number answers it."""
+
+    decision: Decision
+    message: str | None
+    approval_ids: tuple[str, ...]
+    service_ms: int
+
+
+class Span(Value, frozen=True):
+    """Styles travel beside the text, never as markup in it, so that no text can forge them."""
+
+    text: str
+    style: Literal["plain", "bold", "code"] = "plain"
+
+
+Text = tuple[Span, ...]

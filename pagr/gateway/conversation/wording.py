@@ -1,0 +1,153 @@
+"""Everything that Pagr says to the person."""
+
+from collections.abc import Sequence
+
+from events.base import ActionType, Decision, Provider
+from events.text import one_line, utf16_prefix, visible
+from events.verdict import MAX_PREVIEW_UNITS
+from pagr.gateway.conversation.model import Request, Span, Text
+
+TIER_C_LINE = "⚠️ This is a production-level action."
+
+_AGENTS: dict[Provider, str] = {"claude": "Claude Code", "codex": "Codex", "script": "Script"}
+_WISHES: dict[ActionType, str] = {
+    "command_execution": "Wants to run",
+    "file_change": "Wants to change",
+    "permission": "Wants permission",
+    "tool_use": "Wants to use",
+    "other": "Wants to",
+}
+_REFUSALS = {
+    "needs_step_up": "is high-risk, and approving those by text is off. You can still deny it.",
+    "expired": "was not answered: that machine's clock and the gateway's disagree.",
+}
+_MOST_LISTED = 10
+
+
+def plain(text: str) -> Text:
+    return (Span(text),)
+
+
+LINKED = plain("Linked. Pagr will text you here when an agent needs an answer.")
+TEST = plain("This is a test from Pagr. Requests will arrive here.")
+HELP = plain(
+    "Reply approve or deny to answer a request.\n"
+    'If several are waiting, add the number ("approve 2") or reply to its message.\n'
+    'A deny can carry a reason for the agent: "no, use pnpm instead".\n'
+    '"status" lists what is waiting.'
+)
+
+
+def prompt(request: Request) -> Text:
+    """Once the request has ended, its last line is the outcome."""
+    asked = request.prompt
+    facts = [f"#{request.code}", f"Tier {asked.tier}"]
+    if asked.branch:
+        facts.append(f"on {one_line(asked.branch, 60)}")
+    lines = [f"Why: {one_line(reason.phrase, 200)}" for reason in asked.reasons[:1]]
+    lines.append(" · ".join(facts))
+    if asked.tier == "C":
+        lines.append(TIER_C_LINE)
+    lines.append("Reply approve or deny." if request.outcome is None else _fate(request))
+    return (
+        Span("🔐 "),
+        Span(f"{one_line(asked.project_name, 80)} · {_AGENTS[asked.provider]}", "bold"),
+        Span(f"\n{_WISHES[asked.action_type]}: "),
+        # A bridge has escaped and cut it already. This only bounds one that has not.
+        Span(utf16_prefix(visible(asked.preview), 2 * MAX_PREVIEW_UNITS), "code"),
+        Span("\n" + "\n".join(lines)),
+    )
+
+
+def receipt(request: Request, sent: Decision) -> Text:
+    lost = request.decided_by == "terminal"
+    answer = "approval" if sent == "allow" else "deny"
+    aside = f" Your {answer} came too late to count." if lost else ""
+    return (Span(f"{_fate(request)}{aside}\n"), *_brief(request))
+
+
+def too_late(request: Request) -> Text:
+    return (Span(f"That request has already ended. {_fate(request)}\n"), *_brief(request))
+
+
+def already_answered(request: Request, decision: Decision) -> Text:
+    verb = "approve" if decision == "allow" else "deny"
+    return plain(f"You already said to {verb} #{request.code}. That answer is on its way.")
+
+
+def offline(request: Request) -> Text:
+    return plain(
+        f"The machine that asked #{request.code} is offline."
+        " Your answer counts only if it is back before the request expires."
+    )
+
+
+def refused(request: Request, cause: str) -> Text:
+    problem = _REFUSALS.get(cause, f"was not answered: its machine said {one_line(cause, 80)}.")
+    return plain(f"#{request.code} {problem}")
+
+
+def which_one(pending: Sequence[Request], ended: Sequence[Request], verb: Decision | None) -> Text:
+    if not pending:
+        return waiting(pending)
+    code = pending[-1].code
+    how = (
+        f"Reply with its number to {'approve' if verb == 'allow' else 'deny'} it."
+        if verb
+        else f'Reply "approve {code}" or "deny {code}", for example.'
+    )
+    gone = "".join(f"\n#{request.code} has just ended." for request in ended[-_MOST_LISTED:])
+    return (Span(f"Which one? {how}{gone}"), *_listing(pending))
+
+
+def no_match(pending: Sequence[Request]) -> Text:
+    if not pending:
+        return waiting(pending)
+    opening = "That matches no request that you had been sent, so nothing was done. Waiting now:"
+    return (Span(opening), *_listing(pending))
+
+
+def unclear(pending: Sequence[Request]) -> Text:
+    if not pending:
+        return plain('Nothing is waiting for an answer. Send "help" to see what Pagr understands.')
+    opening = 'That was not a clear answer, so nothing was done. Send just "approve" or "deny".'
+    return (Span(opening), *_listing(pending))
+
+
+def waiting(pending: Sequence[Request]) -> Text:
+    if not pending:
+        return plain("Nothing is waiting for an answer.")
+    return (Span("Waiting for an answer:"), *_listing(pending))
+
+
+def _listing(requests: Sequence[Request]) -> Text:
+    spans = [span for request in requests[:_MOST_LISTED] for span in (Span("\n"), *_brief(request))]
+    if len(requests) > _MOST_LISTED:
+        spans.append(Span(f"\n…and {len(requests) - _MOST_LISTED} more."))
+    return tuple(spans)
+
+
+def _brief(request: Request) -> Text:
+    asked = request.prompt
+    warning = "⚠️ " if asked.tier == "C" else ""
+    label = f"#{request.code} {warning}{one_line(asked.project_name, 40)}: "
+    return Span(label), Span(one_line(asked.preview, 80) or " ", "code")
+
+
+def _fate(request: Request) -> str:
+    match request.outcome, request.decided_by:
+        case "allowed", "terminal":
+            return "⌨️ Allowed in the terminal."
+        case "denied", "terminal":
+            return "⌨️ Refused in the terminal."
+        case _, "terminal":
+            return "⌨️ Answered in the terminal."
+        case "timed_out" | None, _:
+            return "⌛ Expired: nobody answered, so it was not allowed."
+        case "allowed", _ if request.delivery == "unconfirmed":
+            return "❔ Your approval was recorded, but the agent did not confirm that it got it."
+        case "allowed", _:
+            return "✅ Approved."
+        case "denied", "text" | "dashboard" | "step_up":
+            return "🚫 Denied."
+    return "🚫 Withdrawn: it is no longer waiting for an answer."

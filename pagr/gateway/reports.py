@@ -1,0 +1,96 @@
+"""What the gateway does with a bridge's reports. Each can arrive twice, and does no more harm."""
+
+from msgspec.structs import replace
+
+from events.moments import from_iso
+from events.projects import Project
+from events.wire.reports import Hello, ProjectGone, Prompt, Report, Resolution
+from pagr.gateway.context import Context
+from pagr.gateway.conversation import wording
+from pagr.gateway.conversation.model import Request
+
+
+class Reports:
+    def __init__(self, context: Context, device_id: str) -> None:
+        self._context = context
+        self._store = context.store
+        self._device_id = device_id
+
+    def take(self, report: Report) -> None:
+        with self._store.transaction():
+            match report.payload:
+                case Prompt() as prompt:
+                    self._requested(prompt, report.at)
+                case Resolution() as resolution:
+                    self._resolved(resolution)
+                case Hello() as hello:
+                    self._greeted(hello)
+                case Project() as project:
+                    self._store.devices.save_project(self._device_id, project)
+                case ProjectGone(project_id=project_id):
+                    self._store.devices.remove_project(self._device_id, project_id)
+        self._context.outbox_changed.notify()
+
+    def _requested(self, prompt: Prompt, sent_at: str) -> None:
+        if self._store.approvals.find(prompt.approval_id):
+            return
+        now_ms = self._context.now_ms()
+        skew_ms = now_ms - from_iso(sent_at)  # The bridge's clock need not agree with ours.
+        code = None if prompt.tier == "A" else self._store.approvals.next_code(now_ms)
+        asked_ms = from_iso(prompt.requested_at) + skew_ms
+        ends_ms = from_iso(prompt.expires_at) + skew_ms
+        self._store.approvals.save(Request(self._device_id, prompt, code, now_ms, ends_ms))
+        if code is None:
+            return
+        delay_ms = self._store.owner.settings().text_delay_seconds * 1000
+        # Whatever the delay, half of the request's time is left for an answer.
+        due_ms = (
+            asked_ms + min(delay_ms, (ends_ms - asked_ms) // 2) if prompt.dialog_open else now_ms
+        )
+        for channel in self._store.channels.linked():
+            self._store.outbox.add_prompt(channel, prompt.approval_id, due_ms)
+
+    def _resolved(self, news: Resolution) -> None:
+        now_ms = self._context.now_ms()
+        known = self._store.approvals.find(news.approval_id)
+        if known is None:
+            known = Request(self._device_id, news.request, None, now_ms, now_ms)
+        elif known.device_id != self._device_id or _is_outdated(news, known):
+            return
+        ended = known._replace(
+            outcome=news.resolution, decided_by=news.decided_by, delivery=news.delivery
+        )
+        if ended != known and news.request.approval_id == news.approval_id:
+            self._end(ended)
+
+    def _end(self, request: Request) -> None:
+        request = request._replace(ends_ms=min(request.ends_ms, self._context.now_ms()))
+        self._store.approvals.save(request)
+        self._store.outbox.mark_ended(request.id)
+        if answer := self._store.approvals.answer(request.id):
+            self._store.approvals.save_answer(answer._replace(acked=True))
+            if answer.channel and request.delivery != "waiting":
+                receipt = wording.receipt(request, answer.decision)
+                self._store.outbox.add_note(answer.channel, receipt)
+
+    def _greeted(self, hello: Hello) -> None:
+        self._store.devices.replace_projects(self._device_id, hello.projects)
+        # The bridge has told us every ending that it remembers. It has forgotten these.
+        still_pending = set(hello.pending_approvals)
+        for request in self._store.approvals.unresolved(self._device_id):
+            if request.id not in still_pending:
+                self._end(request._replace(outcome="canceled"))
+        self._adopt_edited_policy(hello)
+
+    def _adopt_edited_policy(self, hello: Hello) -> None:
+        """On its own machine, the gateway follows a `policy.json` that was edited by hand."""
+        owner, device = self._store.owner, self._store.devices.find(self._device_id)
+        in_step = device and device.embedded and device.synced_revision == owner.revision()
+        if in_step and hello.policy and hello.policy != owner.settings().policy:
+            owner.save_settings(replace(owner.settings(), policy=hello.policy))
+
+
+def _is_outdated(news: Resolution, known: Request) -> bool:
+    if known.decided_by == "terminal":
+        return news.decided_by != "terminal"
+    return known.decided_by is not None and news.delivery == "waiting"

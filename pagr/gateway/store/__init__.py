@@ -1,0 +1,1 @@
+"""The gateway's SQLite database, one class for each subject."""

@@ -1,0 +1,92 @@
+"""The approvals that bridges have announced, and the answers on their way back."""
+
+import sqlite3
+from collections.abc import Sequence
+from itertools import chain, count
+from typing import Any, NamedTuple
+
+import msgspec
+
+from events.base import Decision, RemoteRoute
+from events.wire.reports import Prompt
+from pagr.gateway.conversation.model import Request
+
+REQUEST_COLUMNS = "device_id, prompt, code, seen_ms, ends_ms, outcome, decided_by, delivery"
+
+CODE_REST_MS = 3_600_000  # A number is not used again while a reply might still name it.
+_SHORT_CODES = 99
+
+_decode_prompt = msgspec.json.Decoder(Prompt).decode
+
+
+class SentAnswer(NamedTuple):
+    approval_id: str
+    idempotency_key: str
+    decision: Decision
+    via: RemoteRoute
+    channel: str | None
+    message: str | None
+    acked: bool = False
+
+
+def request_from(row: Sequence[Any]) -> Request:
+    return Request(row[0], _decode_prompt(row[1]), *row[2:])
+
+
+class Approvals:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+
+    def find(self, approval_id: str) -> Request | None:
+        return next(iter(self._select("id = ?", approval_id)), None)
+
+    def unresolved(self, device_id: str) -> list[Request]:
+        return self._select("device_id = ? AND outcome IS NULL", device_id)
+
+    def textable(self, now_ms: int) -> list[Request]:
+        return self._select("code IS NOT NULL AND ends_ms > ? AND outcome IS NULL", now_ms)
+
+    def save(self, request: Request) -> None:
+        prompt = msgspec.json.encode(request.prompt).decode()
+        self._db.execute(
+            f"INSERT INTO approvals (id, tier, {REQUEST_COLUMNS})"
+            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET"
+            " ends_ms = excluded.ends_ms, outcome = excluded.outcome,"
+            " decided_by = excluded.decided_by, delivery = excluded.delivery",
+            (request.id, request.prompt.tier, request.device_id, prompt, *request[2:]),
+        )
+
+    def next_code(self, now_ms: int) -> int:
+        """Counts up from the last, wraps at 99, and grows only when all of those are resting."""
+        rows = self._db.execute(
+            "SELECT code FROM approvals INDEXED BY approvals_coded"
+            " WHERE code IS NOT NULL AND ends_ms > ? ORDER BY rowid",
+            (now_ms - CODE_REST_MS,),
+        )
+        used = [code for (code,) in rows]
+        last, taken = used[-1] if used else 0, set(used)
+        candidates = chain(range(last + 1, _SHORT_CODES + 1), count(1))
+        return next(code for code in candidates if code not in taken)
+
+    def answer(self, approval_id: str) -> SentAnswer | None:
+        query = "SELECT * FROM answers WHERE approval_id = ?"
+        row = self._db.execute(query, (approval_id,)).fetchone()
+        return SentAnswer(*row) if row else None
+
+    def unacked_answers(self, device_id: str) -> list[SentAnswer]:
+        rows = self._db.execute(
+            "SELECT answers.* FROM answers CROSS JOIN approvals ON id = approval_id"
+            " WHERE NOT acked AND device_id = ?",
+            (device_id,),
+        )
+        return [SentAnswer(*row) for row in rows]
+
+    def save_answer(self, answer: SentAnswer) -> None:
+        self._db.execute("INSERT OR REPLACE INTO answers VALUES (?, ?, ?, ?, ?, ?, ?)", answer)
+
+    def drop_answer(self, approval_id: str) -> None:
+        self._db.execute("DELETE FROM answers WHERE approval_id = ?", (approval_id,))
+
+    def _select(self, condition: str, *values: object) -> list[Request]:
+        query = f"SELECT {REQUEST_COLUMNS} FROM approvals WHERE {condition} ORDER BY seen_ms, code"
+        return [request_from(row) for row in self._db.execute(query, values)]

@@ -1,0 +1,84 @@
+"""The schema, as numbered steps. A released step is never edited: add another."""
+
+MIGRATIONS = (
+    """
+    CREATE TABLE gateway (
+        id INTEGER PRIMARY KEY CHECK (id = 1),
+        user_id TEXT NOT NULL,
+        signing_seed BLOB NOT NULL,
+        settings TEXT NOT NULL,
+        settings_revision INTEGER NOT NULL
+    );
+    CREATE TABLE devices (
+        id TEXT PRIMARY KEY,
+        name TEXT NOT NULL,
+        public_key TEXT NOT NULL,
+        embedded INTEGER NOT NULL,
+        synced_revision INTEGER NOT NULL DEFAULT 0
+    );
+    CREATE TABLE projects (
+        device_id TEXT NOT NULL REFERENCES devices ON DELETE CASCADE,
+        id TEXT NOT NULL,
+        project TEXT NOT NULL,
+        PRIMARY KEY (device_id, id)
+    );
+    CREATE TABLE approvals (
+        id TEXT PRIMARY KEY,
+        device_id TEXT NOT NULL,
+        prompt TEXT NOT NULL,
+        tier TEXT NOT NULL,
+        code INTEGER,
+        seen_ms INTEGER NOT NULL,
+        ends_ms INTEGER NOT NULL,
+        outcome TEXT,
+        decided_by TEXT,
+        delivery TEXT
+    );
+    CREATE INDEX approvals_pending ON approvals (device_id) WHERE outcome IS NULL;
+    CREATE INDEX approvals_coded ON approvals (ends_ms) WHERE code IS NOT NULL;
+    CREATE TABLE answers (
+        approval_id TEXT PRIMARY KEY REFERENCES approvals,
+        idempotency_key TEXT NOT NULL,
+        decision TEXT NOT NULL,
+        via TEXT NOT NULL,
+        channel TEXT,
+        message TEXT,
+        acked INTEGER NOT NULL DEFAULT 0
+    );
+    CREATE INDEX answers_unacked ON answers (approval_id) WHERE NOT acked;
+    CREATE TABLE channels (
+        kind TEXT PRIMARY KEY,
+        config TEXT NOT NULL,
+        person TEXT,
+        link_code TEXT,
+        link_until_ms INTEGER,
+        cursor TEXT,
+        question TEXT
+    );
+    CREATE TABLE prompts (
+        channel TEXT NOT NULL REFERENCES channels ON DELETE CASCADE,
+        approval_id TEXT NOT NULL REFERENCES approvals,
+        due_ms INTEGER,
+        tried INTEGER NOT NULL DEFAULT 0,
+        ref TEXT,
+        sent_ms INTEGER,
+        service_ms INTEGER,
+        replied INTEGER NOT NULL DEFAULT 0,
+        stale INTEGER NOT NULL DEFAULT 0,
+        PRIMARY KEY (approval_id, channel)
+    );
+    CREATE INDEX prompts_unsent ON prompts (channel, due_ms) WHERE due_ms IS NOT NULL;
+    CREATE INDEX prompts_stale ON prompts (channel) WHERE stale;
+    CREATE INDEX prompts_by_ref ON prompts (channel, ref);
+    CREATE TABLE notes (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        channel TEXT NOT NULL REFERENCES channels ON DELETE CASCADE,
+        text TEXT NOT NULL
+    );
+    CREATE TABLE inbox (
+        channel TEXT NOT NULL REFERENCES channels ON DELETE CASCADE,
+        message_id TEXT NOT NULL,
+        PRIMARY KEY (channel, message_id)
+    ) WITHOUT ROWID;
+    """,
+)

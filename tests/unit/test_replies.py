@@ -1,0 +1,59 @@
+import json
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pagr.gateway.conversation.replies import Reply, read_reply
+
+# Model-written and model-labelled.
+LABELLED = [
+    json.loads(line) for line in Path(__file__).with_name("replies.jsonl").read_bytes().splitlines()
+]
+LABELS = {"allow": "approve", "deny": "deny"}
+
+
+@pytest.mark.parametrize("row", LABELLED, ids=lambda row: row["text"][:30])
+def test_labelled_replies(row):
+    assert LABELS.get(read_reply(row["text"]).intent, "unclear") == row["expect"]
+
+
+@pytest.mark.parametrize(
+    "text", ["approve", "yes", "y", "ok", "allow", "go ahead", "do it", "sure"]
+)
+def test_documented_approvals(text):
+    assert read_reply(text) == read_reply(f" {text.upper()}!\n") == Reply("allow")
+
+
+@pytest.mark.parametrize("text", ["deny", "no", "n", "reject", "nope", "block"])
+def test_documented_denials(text):
+    assert read_reply(text) == Reply("deny")
+
+
+@pytest.mark.parametrize(
+    ("text", "reply"),
+    [
+        ("Approve #12", Reply("allow", 12)),
+        ("2 yes please", Reply("allow", 2)),
+        ("👍🏽", Reply("allow")),
+        ("#3", Reply("number", 3)),
+        ("no 2: use pnpm, not npm", Reply("deny", 2, "use pnpm, not npm")),
+        ("/status", Reply("status")),
+    ],
+)
+def test_codes_and_reasons(text, reply):
+    assert read_reply(text) == reply
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["no, go ahead", "no 1, yes 2", "yes 1 2", "yes...", "ok thanks", "> yes", "not ok", "y/n"],
+)
+def test_doubtful_replies_decide_nothing(text):
+    assert read_reply(text) == Reply("unclear")
+
+
+@given(st.text())
+def test_a_condition_never_approves(text):
+    assert read_reply(f"yes {text} if").intent != "allow"
