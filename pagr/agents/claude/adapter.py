@@ -1,0 +1,86 @@
+"""What each of Claude Code's hook events means to the bridge."""
+
+from actors.transport.desk import Desk
+from events.actions import AccessFiles
+from events.messages import Ask, Asker
+from events.stored import Dialog, TerminalAnswer
+from pagr.agents import inputs
+from pagr.agents.claude.calls import Call, Calls
+from pagr.agents.claude.payloads import QUESTIONS, HookInput, ToolCall, action_for
+from pagr.agents.hook_call import HookCall
+
+
+class ClaudeAdapter:
+    def __init__(self, desk: Desk, input_key: bytes) -> None:
+        self._desk = desk
+        self._input_key = input_key
+        self._calls = Calls()
+
+    async def serve(self, hook: HookCall) -> None:
+        event = inputs.decode(hook.payload, HookInput)
+        asks = event.hook_event_name == "PermissionRequest"
+        if asks and event.tool_name and event.tool_name not in QUESTIONS:
+            await self._ask(hook, event)
+        else:
+            self._observe(event)
+            await hook.finish()
+
+    async def _ask(self, hook: HookCall, event: HookInput) -> None:
+        action = action_for(event)
+        input_hash = self._call(event, event).input_hash
+        writes = isinstance(action, AccessFiles) and action.files[0].op != "read"
+        asker = Asker(
+            provider="claude",
+            session_id=inputs.session_id("claude", event.session_id),
+            request_id=hook.nonce,
+            input_hash=input_hash,
+            dialog=_dialog(hook, event),
+            # In plan mode an allow makes the write happen, against the person's wish.
+            smart_allowed=not (writes and event.permission_mode == "plan"),
+        )
+        ask = Ask(asker, action, hook.env.get("CLAUDE_PROJECT_DIR", ""), event.cwd)
+        event.tool_input = {}
+        waiter = await self._desk.ask(ask, hook.returning)
+        call = self._calls.asking(event.session_id, event.agent_id, input_hash)
+        call.waiter = waiter
+
+        def on_drop() -> None:
+            self._desk.seen_in_terminal(waiter, "unknown", "hook_dropped")
+            self._calls.forget(call)
+
+        await hook.relay(self._desk, waiter, on_drop)
+
+    def _observe(self, event: HookInput) -> None:
+        name, session = event.hook_event_name, event.session_id
+        match name:
+            case "PreToolUse":
+                self._calls.begin(self._call(event, event))
+            case "PostToolUse" | "PostToolUseFailure":
+                self._settle(self._calls.end(self._call(event, event)), "allow", name)
+            case "PostToolBatch":
+                # A call that ran has already ended, so what is left was refused.
+                for listed in event.tool_calls:
+                    self._settle(self._calls.end(self._call(event, listed)), "deny", name)
+            case "Stop" | "SubagentStop":
+                for call in self._calls.end_turn(session, event.agent_id):
+                    self._settle(call, "unknown", name)
+            case "SessionEnd":
+                for call in self._calls.end_session(session):
+                    self._settle(call, "unknown", name)
+
+    def _settle(self, call: Call | None, answer: TerminalAnswer, sign: str) -> None:
+        if call is None or call.waiter is None:
+            return
+        told = call.waiter.told
+        if told is None or answer not in (told.decision, "unknown"):
+            self._desk.seen_in_terminal(call.waiter, answer, sign)
+
+    def _call(self, event: HookInput, tool: ToolCall) -> Call:
+        input_hash = inputs.input_hash(self._input_key, tool.tool_name, tool.tool_input)
+        return Call(event.session_id, event.agent_id, input_hash, tool.tool_use_id)
+
+
+def _dialog(hook: HookCall, event: HookInput) -> Dialog:
+    if hook.env.get("CLAUDE_CODE_ENTRYPOINT") != "cli":
+        return "none"
+    return "held" if event.agent_id else "open"

@@ -1,0 +1,59 @@
+"""The bridge process."""
+
+import os
+import sys
+from collections.abc import Callable
+
+import structlog
+import trio
+
+from actors.ports import Entropy
+from actors.wiring import World, run_actors
+from events.messages import Rated
+from pagr import __version__
+from pagr.bridge.disk import LocalDisk
+from pagr.bridge.door import Door
+from pagr.bridge.methods import bridge_methods
+from pagr.bridge.websocket import dial
+from pagr.clock import SystemClock
+from pagr.filesystem import LocalFilesystem
+from pagr.home import Home, user_home
+from pagr.identity import Identity
+from pagr.policy_file import PolicyFile
+from pagr.project_file import ProjectFile
+from pagr.sockets import serve_socket
+
+log = structlog.get_logger()
+
+
+async def serve_bridge(home: Home, stop: trio.Event) -> None:
+    identity, projects, policies = Identity(home), ProjectFile(home), PolicyFile(home)
+    input_key = identity.input_key()
+    one_at_a_time = trio.CapacityLimiter(1)  # More would only take the interpreter from the actors.
+
+    async def offload(work: Callable[[], Rated]) -> Rated:
+        return await trio.to_thread.run_sync(work, limiter=one_at_a_time, abandon_on_cancel=True)
+
+    world = World(
+        clock=SystemClock(),
+        entropy=Entropy(os.urandom),
+        disk=LocalDisk(home.event_log),
+        filesystem=LocalFilesystem(),
+        projects=projects,
+        policies=policies,
+        pairings=identity,
+        dial=dial,
+        offload=offload,
+        home=user_home(),
+        pagr_home=str(home.root),
+        version=__version__,
+        platform=sys.platform,
+    )
+    async with trio.open_nursery() as nursery:
+        transport = await nursery.start(run_actors, world)
+        door = Door(transport, input_key, bridge_methods(transport, projects, policies))
+        await nursery.start(serve_socket, home.socket("bridge"), door.serve)
+        log.info("bridge ready", version=__version__)
+        await stop.wait()
+        await transport.stop()
+        nursery.cancel_scope.cancel()

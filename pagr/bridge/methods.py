@@ -1,0 +1,57 @@
+"""What the CLI can ask of a running bridge."""
+
+import os
+from collections.abc import Mapping
+
+from actors.transport.actor import Transport
+from events.errors import PagrError
+from events.moments import to_iso
+from pagr import __version__
+from pagr.policy_file import PolicyFile
+from pagr.project_file import ProjectFile
+from pagr.sockets import Method
+
+
+def bridge_methods(
+    transport: Transport, projects: ProjectFile, policies: PolicyFile
+) -> dict[str, Method]:
+    async def status(_: Mapping[str, str]) -> object:
+        pending = [
+            {
+                "approvalId": request.approval_id,
+                "tier": request.tier,
+                "preview": request.preview,
+                "project": request.project,
+                "provider": request.provider,
+                "expiresAt": to_iso(request.deadline.wall_ms),
+            }
+            for request in transport.book.pending()
+        ]
+        return {
+            "pid": os.getpid(),
+            "version": __version__,
+            "connected": transport.uplink.connected,
+            "linkProblem": transport.uplink.problem,
+            "policy": transport.book.policy,
+            "problems": _unreadable(projects, policies),
+            "pending": pending,
+        }
+
+    async def refresh_projects(_: Mapping[str, str]) -> None:
+        if await transport.refresh_projects():
+            projects.load()  # Raises the cause.
+
+    async def reconnect(_: Mapping[str, str]) -> None:
+        transport.uplink.retry_now()
+
+    return {"status": status, "projects.refresh": refresh_projects, "reconnect": reconnect}
+
+
+def _unreadable(*files: ProjectFile | PolicyFile) -> list[str]:
+    problems = []
+    for file in files:
+        try:
+            file.load()
+        except PagrError as error:
+            problems.append(f"{error.message} {error.hint}")
+    return problems

@@ -1,0 +1,85 @@
+"""This machine's keys (`secrets.json`) and its pairing with a gateway (`config.json`)."""
+
+import secrets
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import msgspec
+from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+
+from actors.transport.pairing import Pairing
+from events.base import DeviceId, Value
+from events.errors import PagrError
+from events.signing import Signer
+from pagr.files import locked, read_json, write_json
+from pagr.home import Home
+
+_CONFIG_HINT = "Mend that file, or delete it and run `pagr up` to pair again."
+_SECRETS_HINT = "Restore that file, or delete it and run `pagr up` to make new keys."
+
+
+class Config(Value, frozen=True, omit_defaults=True):
+    device_id: DeviceId | None = None
+    user_id: str | None = None
+    gateway_url: str | None = None
+    server_keys: dict[str, str] = msgspec.field(default_factory=dict)
+    gateway_proves_itself: bool = False
+
+
+class Identity:
+    def __init__(self, home: Home) -> None:
+        self._home = home
+
+    def config(self) -> Config:
+        return read_json(self._home.config, Config, _CONFIG_HINT) or Config()
+
+    def update(self, changes: Config) -> None:
+        """Set the fields that `changes` sets, and keep every other key."""
+        with locked(self._home.lock("identity")):
+            stored = read_json(self._home.config, dict[str, Any], _CONFIG_HINT) or {}
+            write_json(self._home.config, stored | msgspec.to_builtins(changes))
+
+    def load(self) -> Pairing | None:
+        config = self.config()
+        if not (config.device_id and config.gateway_url):
+            return None
+        return Pairing(
+            config.device_id,
+            config.gateway_url,
+            config.server_keys,
+            self.device_key(),
+            config.gateway_proves_itself,
+        )
+
+    def pin(self, server_keys: Mapping[str, str]) -> None:
+        self.update(Config(server_keys=dict(server_keys)))
+
+    def device_key(self) -> Signer:
+        pem = self._secret("device.private_key", _new_device_key).encode()
+        try:
+            key = serialization.load_pem_private_key(pem, password=None)
+        except (ValueError, TypeError):
+            key = None
+        if not isinstance(key, Ed25519PrivateKey):
+            raise PagrError(f"{self._home.secrets} holds no Ed25519 device key.", _SECRETS_HINT)
+        return Signer(key.private_bytes_raw())
+
+    def input_key(self) -> bytes:
+        """Keys the hash of each request's input, so the log cannot confirm a guessed secret."""
+        return self._secret("log.input_key", lambda: secrets.token_hex(32)).encode()
+
+    def _secret(self, name: str, make: Callable[[], str]) -> str:
+        with locked(self._home.lock("identity")):
+            stored = read_json(self._home.secrets, dict[str, str], _SECRETS_HINT) or {}
+            if name not in stored:
+                stored[name] = make()
+                write_json(self._home.secrets, stored)
+            return stored[name]
+
+
+def _new_device_key() -> str:
+    pem = Ed25519PrivateKey.generate().private_bytes(
+        serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
+    )
+    return pem.decode()

@@ -1,0 +1,93 @@
+"""Starting and stopping the bridge and the gateway from the CLI."""
+
+import os
+import re
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from events.errors import PagrError
+from pagr import control, locks
+from pagr.control import Service
+from pagr.home import Home, make_private_folder
+
+_START_SECONDS = 60
+_STOP_SECONDS = 10
+_LAST_WORDS = re.compile(r"^error: (.*)\nhint: (.*)$", re.MULTILINE)
+
+
+def spawn(home: Home, service: Service, options: Sequence[str] = ()) -> subprocess.Popen[bytes]:
+    """By absolute path, isolated and away from the repository, so that none of its code can run."""
+    make_private_folder(home.diagnostics)
+    verb = "run" if service == "bridge" else "gateway"
+    start = Path(__file__).with_name("start.py")
+    env = {name: value for name, value in os.environ.items() if name != "PAGR_TELEGRAM_TOKEN"}
+    flags = os.O_WRONLY | os.O_CREAT | os.O_TRUNC
+    with open(os.open(_stderr_file(home, service), flags, 0o600), "wb") as stderr:
+        return subprocess.Popen(
+            [sys.executable, "-I", start, "daemon", verb, "--quiet", *options],
+            cwd="/",
+            env=env | {"PAGR_HOME": str(home.root)},
+            stdin=subprocess.DEVNULL,
+            stdout=stderr,
+            stderr=stderr,
+            start_new_session=True,
+        )
+
+
+def await_ready(home: Home, service: Service, child: subprocess.Popen[bytes]) -> Any:
+    """Returns the service's status, or raises the error that it exited with."""
+
+    def status() -> Any:
+        if child.poll() is None:
+            return control.call_if_running(home, service, "status")
+        error = last_error(home, service) or _see_diagnostics(home, f"The {service} did not start.")
+        error.exit_code = max(child.returncode, 1)
+        raise error
+
+    if ready := wait_for(status, _START_SECONDS):
+        return ready
+    raise _see_diagnostics(home, f"The {service} is taking too long to start.")
+
+
+def last_error(home: Home, service: Service) -> PagrError | None:
+    with suppress(OSError):
+        if words := _LAST_WORDS.search(_stderr_file(home, service).read_text(errors="replace")):
+            return PagrError(words[1], words[2])
+    return None
+
+
+def stop(home: Home, service: Service) -> bool:
+    """False if it was not running."""
+    pid = locks.holder(home, service)
+    if pid is None:
+        return False
+    for sign in (signal.SIGTERM, signal.SIGKILL):
+        with suppress(ProcessLookupError):
+            os.kill(pid, sign)
+        if wait_for(lambda: not locks.is_held(home, service), _STOP_SECONDS):
+            return True
+    raise _see_diagnostics(home, f"The {service} (process {pid}) does not stop.")
+
+
+def wait_for(condition: Callable[[], Any], seconds: float, step: float = 0.02) -> Any:
+    """The condition's first true result, or None."""
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline:
+        if result := condition():
+            return result
+        time.sleep(step)
+    return None
+
+
+def _stderr_file(home: Home, service: Service) -> Path:
+    return home.diagnostics / f"{service}.stderr"
+
+
+def _see_diagnostics(home: Home, message: str) -> PagrError:
+    return PagrError(message, f"The files in {home.diagnostics} may say why.")
