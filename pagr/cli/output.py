@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from events.text import one_line, visible
+from events.text import one_line, visible, visible_json
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 YesFlag = Annotated[bool, typer.Option("--yes", "-y", help="Accept the defaults without asking.")]
@@ -29,7 +29,11 @@ def warn(text: str) -> None:
 def print_json(value: object) -> None:
     import msgspec
 
-    sys.stdout.buffer.write(msgspec.json.encode(value) + b"\n")
+    print_json_text(msgspec.json.encode(value).decode())
+
+
+def print_json_text(document: str) -> None:
+    sys.stdout.buffer.write(visible_json(document).encode() + b"\n")
     sys.stdout.buffer.flush()
 
 
@@ -43,3 +47,10 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
 
 def is_interactive() -> bool:
     return sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
+
+
+def confirm(question: str, default: bool, assume_default: bool) -> bool:
+    """Without a terminal nothing prompts."""
+    if assume_default or not is_interactive():
+        return default
+    return typer.confirm(visible(question), default=default)

@@ -1,0 +1,95 @@
+"""Each event in a few plain words."""
+
+from datetime import datetime
+from typing import assert_never
+
+from events import stored
+from events.stored import Event, Fault, RefusalCause, TerminalAnswer
+
+_ROUTES = {
+    "smart": "by smart approvals",
+    "text": "by text",
+    "dashboard": "in the dashboard",
+    "step_up": "after re-authentication",
+}
+_FAULTS: dict[Fault, str] = {
+    "shutdown": "denied because Pagr was stopped",
+    "project_removed": "denied because its project was removed",
+    "waiter_lost": "given up because the agent did not come back after a restart",
+    "torn_log": "denied because a write to the log was interrupted",
+    "overloaded": "denied because too many requests were waiting",
+    "too_large": "denied because it is too large to check",
+}
+_REFUSALS: dict[RefusalCause, str] = {
+    "unknown_approval": "no such approval is known",
+    "wrong_session": "it named another session",
+    "wrong_request": "it named another request",
+    "wrong_preview": "it was for another preview",
+    "already_settled": "the request had already ended",
+    "late": "it came after the deadline",
+    "needs_step_up": "Tier C needs re-authentication",
+}
+_TERMINAL: dict[TerminalAnswer, str] = {
+    "allow": "allowed in the terminal",
+    "deny": "refused in the terminal",
+    "unknown": "answered or dismissed in the terminal",
+}
+
+
+def short_id(approval_id: str) -> str:
+    return approval_id[:12]
+
+
+def local_time(wall_ms: int) -> str:
+    return f"{datetime.fromtimestamp(wall_ms / 1000):%Y-%m-%d %H:%M:%S}"
+
+
+def describe(event: Event) -> str:
+    """The words may quote an agent, so the caller escapes them."""
+    match event:
+        case stored.Requested():
+            return f"{event.provider} asked in {event.project}, Tier {event.tier}: {event.preview}"
+        case stored.Decided():
+            verb = "allowed" if event.decision == "allow" else "denied"
+            channel = f" on {event.channel}" if event.channel else ""
+            message = f": {event.message}" if event.message else ""
+            return f"{verb} {_ROUTES[event.by]}{channel}{message}"
+        case stored.Expired():
+            return "denied because nobody answered in time"
+        case stored.Abandoned():
+            return _FAULTS[event.fault]
+        case stored.AnsweredInTerminal():
+            return f"{_TERMINAL[event.answer]} (seen from {event.sign})"
+        case stored.Superseded():
+            return f"{_TERMINAL[event.answer]}, and that answer stood (seen from {event.sign})"
+        case stored.HandedBack():
+            return "handed back to the terminal, where it can be seen"
+        case stored.Delivered():
+            return "the agent got the answer"
+        case stored.Unconfirmed():
+            return "the agent did not confirm that it got an answer"
+        case stored.DecisionRefused():
+            return f"refused a decision to {event.decision}: {_REFUSALS[event.cause]}"
+        case stored.CommandAccepted():
+            return f"accepted the gateway's command {event.command}"
+        case stored.CommandRefused():
+            return f"refused a command: {event.cause}"
+        case stored.PolicyChanged():
+            fields = event.policy.__struct_fields__
+            return "policy: " + ", ".join(
+                f"{name}={getattr(event.policy, name)}" for name in fields
+            )
+        case stored.ProjectRegistered():
+            return f"registered {event.project.display_name} ({event.project.project_id})"
+        case stored.ProjectRemoved():
+            return f"removed the project {event.project_id}"
+        case stored.BridgeStarted():
+            return f"the bridge started, version {event.version}"
+        case stored.BridgeStopping():
+            return "the bridge was asked to stop"
+        case stored.LogRecovered():
+            return f"an interrupted write was set aside in {event.set_aside}"
+        case stored.Snapshot():
+            return f"a new segment began, in format {event.format}"
+        case _:
+            assert_never(event)

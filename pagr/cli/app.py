@@ -1,0 +1,81 @@
+"""The `pagr` command: its subcommands, and how errors leave it."""
+
+import sys
+from typing import Annotated, NoReturn
+
+import typer
+
+from events.errors import PagrError
+from events.text import visible
+from pagr import __version__
+from pagr.cli import (
+    channel,
+    classify,
+    daemon,
+    hook,
+    lifecycle,
+    log,
+    project,
+    replay,
+    settings,
+    status,
+)
+
+app = typer.Typer(
+    help="Answer your coding agent's permission prompts by text.",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(lifecycle.up)
+app.command()(lifecycle.down)
+app.command()(status.status)
+app.command()(classify.classify)
+app.command()(replay.replay)
+app.add_typer(project.app, name="project")
+app.add_typer(channel.app, name="channel")
+app.add_typer(settings.app, name="settings")
+app.add_typer(hook.app, name="hook")
+app.add_typer(log.app, name="log")
+app.add_typer(daemon.app, name="daemon")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(f"pagr {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", callback=_print_version, is_eager=True, help="Print the version."
+        ),
+    ] = False,
+) -> None:
+    pass
+
+
+def run() -> None:
+    try:
+        app(prog_name="pagr")
+    except Exception as raised:
+        error: BaseException = raised
+        while isinstance(error, BaseExceptionGroup):  # Nurseries wrap even a single error.
+            error = error.exceptions[0]
+        if isinstance(error, OSError):
+            where = f": {error.filename}" if error.filename else ""
+            hint = "Check that the path exists, that you may use it and that the disk has room."
+            _fail(PagrError(f"{error.strerror or error}{where}.", hint))
+        if isinstance(error, PagrError):
+            _fail(error)
+        raise
+
+
+def _fail(error: PagrError) -> NoReturn:
+    typer.secho(f"error: {visible(error.message)}", fg="red", err=True)
+    typer.echo(f"hint: {visible(error.hint)}", err=True)
+    sys.exit(error.exit_code)

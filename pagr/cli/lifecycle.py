@@ -1,0 +1,42 @@
+"""`pagr up` and `pagr down`."""
+
+from typing import Annotated
+
+import typer
+
+from pagr.cli.daemon import PortOption
+from pagr.cli.output import YesFlag, done, say
+from pagr.home import Home
+
+
+def up(
+    yes: YesFlag = False,
+    foreground: Annotated[
+        bool, typer.Option("--foreground", help="Stay in this terminal, and stop on Ctrl-C.")
+    ] = False,
+    port: PortOption = None,
+) -> None:
+    """Register this repository, hook into your agent and start Pagr. Safe to repeat."""
+    from pagr.cli import setup, startup
+    from pagr.files import locked
+
+    home = Home.locate()
+    home.create()
+    setup.register_repository(home)
+    setup.install_hooks(home, yes)
+    setup.offer_smart_approvals(home, yes)
+    with locked(home.lock("up")):
+        children = startup.start_services(home, port)
+    setup.print_next_step(home)
+    if foreground:
+        startup.supervise(home, children)
+
+
+def down() -> None:
+    """Stop Pagr. Whatever is waiting for an answer is denied."""
+    from pagr.cli.startup import stop_services
+
+    if stop_services(Home.locate()):
+        done("Pagr is stopped. Agents ask in their own terminal until `pagr up`.")
+    else:
+        say("Pagr was not running.")

@@ -1,0 +1,38 @@
+"""Printing one line of the log."""
+
+import typer
+
+from events import stored
+from events.moments import from_iso
+from events.records import BadRecord, NewerFormat, open_record
+from events.text import one_line
+from pagr.audit.describe import describe, local_time, short_id
+from pagr.cli.output import TIER_COLOURS, print_json_text, warn
+
+_ALARMS = stored.DecisionRefused | stored.CommandRefused | stored.LogRecovered | stored.Superseded
+
+
+def print_line(line: bytes, as_json: bool) -> None:
+    try:
+        record = open_record(line)
+    except (BadRecord, NewerFormat) as cause:
+        warn(f"Skipped a record that cannot be read ({cause}). `pagr log verify` says more.")
+        return
+    if as_json:
+        print_json_text(line[:-1].decode())
+        return
+    event = record.event
+    subject = one_line(short_id(getattr(event, "approval_id", "")))
+    opening = typer.style(f"{local_time(from_iso(record.at))}  {subject:12}", dim=True)
+    typer.echo(f"{opening}  {typer.style(one_line(describe(event), 200), fg=_colour(event))}")
+
+
+def _colour(event: stored.Event) -> str | None:
+    match event:
+        case stored.Requested():
+            return TIER_COLOURS[event.tier]
+        case stored.Decided(decision="allow"):
+            return "green"
+        case stored.Decided() | stored.Expired() | stored.Abandoned():
+            return "red"
+    return "magenta" if isinstance(event, _ALARMS) else None

@@ -1,0 +1,62 @@
+"""`pagr status`."""
+
+from typing import Any
+
+from events.errors import NotRunning
+from pagr.cli.output import JsonFlag, done, print_json, print_table, say, warn
+from pagr.home import Home
+
+
+def status(as_json: JsonFlag = False) -> None:
+    """Show what is running and what is waiting. Exits 3 if the bridge is not running."""
+    from pagr import control
+    from pagr.cli.channel import describe_channels
+
+    home = Home.locate()
+    bridge = control.call_if_running(home, "bridge", "status") or {}
+    gateway = control.call_if_running(home, "gateway", "status") or {}
+    report = {
+        "bridge": {"pid": bridge.get("pid"), "connected": bridge.get("connected", False)},
+        "gateway": {"url": gateway.get("url"), "pid": gateway.get("pid")},
+        "channels": describe_channels(home, gateway),
+        "pending": bridge.get("pending", []),
+        "problems": bridge.get("problems", []),
+    }
+    if as_json:
+        print_json(report)
+    elif bridge:
+        _print_report(report, bridge["linkProblem"])
+    if not bridge:
+        from pagr.processes import last_error
+
+        if error := last_error(home, "bridge"):
+            raise NotRunning(f"The bridge is not running. {error.message}", error.hint)
+        raise NotRunning("The bridge is not running.", "Start it with `pagr up`.")
+
+
+def _print_report(report: dict[str, Any], link_problem: str | None) -> None:
+    done(f"the bridge is running (process {report['bridge']['pid']})")
+    if report["bridge"]["connected"]:
+        done(f"connected to the gateway at {report['gateway']['url']}")
+    else:
+        warn(f"Nothing is texted: {link_problem or 'still connecting'}. Run `pagr up`.")
+    for channel in report["channels"]:
+        if channel["problem"]:
+            warn(f"{channel['kind']}: {channel['problem']}")
+        elif channel["linked"]:
+            done(f"{channel['kind']} is linked")
+    if not any(channel["linked"] for channel in report["channels"]):
+        warn("No phone is linked. Run `pagr channel add telegram`.")
+    for problem in report["problems"]:
+        warn(problem)
+    say()
+    if not report["pending"]:
+        say("Nothing is waiting for an answer.")
+        return
+    from events.text import one_line
+
+    rows = (
+        (item["approvalId"][:12], item["tier"], item["project"], one_line(item["preview"], 70))
+        for item in report["pending"]
+    )
+    print_table(("WAITING", "TIER", "PROJECT", "REQUEST"), rows)
