@@ -3,6 +3,10 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tools.fake_telegram import FakeTelegram
+from tools.running_pagr import RunningPagr
+from tools.scratch import Scratch
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -23,3 +27,30 @@ def scratch_home(tmp_path, monkeypatch):
         if name.startswith(("PAGR_", "CLAUDE", "CODEX", "ANTHROPIC", "XDG_", "GIT_")):
             monkeypatch.delenv(name)
     return home
+
+
+@pytest.fixture
+def scratch(scratch_home):
+    return Scratch(scratch_home)
+
+
+@pytest.fixture
+def pagr(scratch):
+    with RunningPagr(scratch) as running:
+        yield running
+
+
+@pytest.fixture
+def telegram(pagr):
+    """A fake Telegram whose person is linked."""
+    with FakeTelegram() as fake:
+        pagr.link(fake)
+        yield fake
+        assert fake.violations == []
+
+
+def pytest_sessionfinish(session):
+    """CI installs every outside program, so there a skip means that something went untested."""
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if os.environ.get("FORBID_SKIPS") and reporter and reporter.stats.get("skipped"):
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED

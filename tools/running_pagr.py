@@ -1,0 +1,79 @@
+"""The installed Pagr, running in a scratch home, as a person would have set it up."""
+
+import os
+import re
+import signal
+import subprocess
+from pathlib import Path
+from typing import Any, Self
+
+from pagr import control, locks
+from pagr.control import Service
+from pagr.home import Home
+from tools.fake_telegram import FakeTelegram
+from tools.hook_runner import HookRunner, Json
+from tools.scratch import PAGR, Scratch, wait_until
+
+
+class RunningPagr:
+    """Entering runs `pagr up` in a new repository. Leaving stops all that was started."""
+
+    def __init__(self, scratch: Scratch) -> None:
+        self.scratch = scratch
+        self.home = Home(scratch.state)
+        self.repo = scratch.repository()
+        self._agents: list[HookRunner] = []
+        self.agent = self.another_agent(self.repo)
+
+    def __enter__(self) -> Self:
+        (self.scratch.home / ".claude").mkdir(exist_ok=True)
+        self.up()
+        return self
+
+    def __exit__(self, *exc_info: object) -> None:
+        for agent in self._agents:
+            agent.stop()
+        self.kill("bridge")
+        self.kill("gateway")
+
+    def another_agent(self, folder: Path) -> HookRunner:
+        self._agents.append(HookRunner(self.scratch, folder, f"session-{len(self._agents)}"))
+        return self._agents[-1]
+
+    def up(self) -> None:
+        self.scratch.pagr("up", "--yes", "--port", "0", cwd=self.repo)
+
+    def set(self, name: str, value: str) -> None:
+        self.scratch.pagr("settings", "set", name, value)
+
+    def link(self, telegram: FakeTelegram) -> None:
+        command = [PAGR, "channel", "add", "telegram", "--api-url", telegram.url]
+        env = self.scratch.env | {"PAGR_TELEGRAM_TOKEN": telegram.token}
+        with subprocess.Popen(command, env=env, stdout=subprocess.PIPE, text=True) as adding:
+            assert adding.stdout
+            links = (re.search(r"t\.me/\w+\?start=(\S+)", line) for line in adding.stdout)
+            telegram.say(f"/start {next(filter(None, links))[1]}")
+            if adding.wait(30):
+                raise RuntimeError("Telegram was not linked")
+        telegram.wait_for("Linked.")
+
+    def kill(self, service: Service) -> None:
+        if pid := locks.holder(self.home, service):
+            os.kill(pid, signal.SIGKILL)
+            wait_until(lambda: not locks.is_held(self.home, service), f"the {service} to die")
+
+    def pending(self, count: int = 1) -> list[Json]:
+        """Wait until exactly this many requests are pending."""
+
+        def listed() -> tuple[list[Json]] | None:
+            pending = control.call(self.home, "bridge", "status")["pending"]
+            return (pending,) if len(pending) == count else None
+
+        return wait_until(listed, f"{count} pending requests")[0]
+
+    def endings(self) -> list[tuple[str, str | None]]:
+        return [(row["outcome"], row["decidedBy"]) for row in self.scratch.json_lines("replay")]
+
+    def events(self, kind: str = "") -> list[Any]:
+        records = self.scratch.json_lines("log", "tail", "-n", "1000000")
+        return [record["event"] for record in records if record["event"]["type"].startswith(kind)]
