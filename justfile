@@ -1,0 +1,36 @@
+# List the recipes
+default:
+    @just --list
+
+# Create .venv with Pagr, the test tools and the linters
+setup:
+    python3 -m venv .venv
+    .venv/bin/pip install -q -e ".[test,lint]"
+
+# Install the real agents that the end-to-end tests run
+agents:
+    bash tools/install-agents.sh
+
+# Run the tests; arguments go to pytest
+test *args:
+    .venv/bin/pytest -n 4 {{ args }}
+
+# Check style, types and the direction of imports
+lint:
+    .venv/bin/ruff check .
+    .venv/bin/ruff format --check .
+    .venv/bin/mypy
+    .venv/bin/lint-imports
+
+# Format the code
+format:
+    .venv/bin/ruff check --fix .
+    .venv/bin/ruff format .
+
+# Serve a fake Telegram, to try Pagr by hand
+fake-telegram:
+    .venv/bin/python -m tools.fake_telegram
+
+# Everything that CI runs
+ci:
+    bash .ci/run
