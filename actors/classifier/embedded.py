@@ -1,0 +1,98 @@
+"""Code and SQL inside a command. Neither is interpreted: both are searched for what is Tier C."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from actors.classifier.rules import common, sensitive
+from actors.classifier.shell.values import DOWNLOADED_NAME
+from actors.classifier.shell.words import decode_escapes
+
+if TYPE_CHECKING:
+    from actors.classifier.call import Call
+    from actors.classifier.paths import Access
+
+_SQL_NOISE = re.compile(r"'[^']*+'|--[^\n]*+|/\*[^*]*+\*/")
+_SQL_DESTROYS = re.compile(
+    r"\bdrop\s++(?:table|database|schema|keyspace|column|owned|user|role|index|(?:materialized )?view)\b"
+    r"|\btruncate\s++[\w\"`]|\bflush(?:all|db)\b|\.drop(?:database)?\(|\.(?:deletemany|remove)\(\{?\}?\)"
+)
+_SQL_CHANGES_ROWS = re.compile(r"\bdelete\s++from\b|\bupdate\s++\S{1,200}+\s++set\b")
+_CLIENT_ESCAPE = re.compile(r"^[ \t]*+(?:\\!|\.shell|\.system|system )(.*)", re.MULTILINE)
+
+_STRING = r"""'((?:[^'\\\n]++|\\.)*+)'|"((?:[^"\\\n]++|\\.)*+)"|`([^`]*+)`"""
+_CALL = re.compile(r"\b(\w{2,24}+)(?:[ \t]*+\([\s\[]*+|[ \t]++)(?=[fr]?['\"`])[fr]?|(?=`)")
+_NEXT_STRING = re.compile(rf"[\s,\[]*+(?:{_STRING})")
+_RUNS = re.compile(r"(?i)system|popen|exec\w*|spawn\w*|run|call|check_\w+|get\w*output|\w*script")
+_QUERIES = re.compile(r"(?i)exec\w*|query\w*|run|sql|raw|text")
+_FILE_CALLS: tuple[tuple[re.Pattern[str], Access], ...] = (
+    (re.compile(r"rmtree|rm_rf|rm_r|rmSync|rm|removedirs|rmdirSync"), "sweep"),
+    (re.compile(r"remove|unlink(?:Sync)?|delete"), "delete"),
+    (re.compile(r"(?:write|append)File(?:Sync)?|file_put_contents|makedirs|mkdir\w*"), "write"),
+    (re.compile(r"open|Path|read\w*|file|file_get_contents|load_dotenv|dotenv_values"), "read"),
+)
+_WRITE_MODE = re.compile(r"[wax][bt+]*|r[bt]?\+")
+_READS_ENVIRONMENT = re.compile(
+    r"""(?:env\.|(?:environ|env|ENV|ENVIRON|getenv)(?:\.get)?[\[({]['"]?)(\w++)"""
+)
+
+
+def judge_sql(call: Call, sql: str) -> None:
+    for escape in _CLIENT_ESCAPE.finditer(sql):
+        call.treat("script", escape[1])
+    statements = _SQL_NOISE.sub(" ", sql).lower()
+    if _SQL_DESTROYS.search(statements):
+        call.note(common.DROP_DATA)
+    for statement in statements.split(";"):
+        if _SQL_CHANGES_ROWS.search(statement) and "where" not in statement:
+            call.note(common.DROP_DATA)
+    if " " not in sql:
+        call.treat("text", sql)
+
+
+def judge_code(call: Call, code: str) -> None:
+    call.note(common.INLINE_CODE)
+    if code.lstrip("\0 \n").startswith(DOWNLOADED_NAME):
+        call.note(common.REMOTE_SCRIPT)
+    if call.stdin.downloaded and re.search(r"\b(?:exec|eval)\(", code):
+        call.note(common.REMOTE_SCRIPT)
+    if any(sensitive.is_secret_name(name) for name in _READS_ENVIRONMENT.findall(code)):
+        call.note(common.SECRET_VARIABLE)
+    at = 0
+    while found := _CALL.search(code, at):
+        strings, at = _strings_at(call, code, found.end())
+        if strings:
+            _judge_call(call, found[1] or "`", strings)
+    call.shell.read_text(code)
+
+
+def _strings_at(call: Call, code: str, start: int) -> tuple[list[str], int]:
+    """The string literals that open an argument list, and where to search next."""
+    strings, at = [], start
+    call.shell.budget.spend(4)
+    while found := _NEXT_STRING.match(code, at):
+        call.shell.budget.spend(2)
+        strings.append(decode_escapes(found[1] or found[2] or found[3] or ""))
+        at = found.end()
+    if not strings:  # An unclosed quote was searched to the end of its line, or further.
+        call.shell.budget.spend((len(code) - start) // 256)
+    return strings, max(at, start + 1)
+
+
+def _judge_call(call: Call, function: str, strings: list[str]) -> None:
+    if function == "`":
+        if call.name in ("perl", "ruby", "php"):
+            call.treat("script", strings[0])
+        return
+    if _QUERIES.fullmatch(function):
+        judge_sql(call, strings[0])
+    if _RUNS.fullmatch(function):
+        if " " in strings[0] or len(strings) == 1:
+            call.treat("script", strings[0])
+        else:
+            call.run(strings)
+    for names, access in _FILE_CALLS:
+        if names.fullmatch(function):
+            writes = function == "open" and any(map(_WRITE_MODE.fullmatch, strings[1:2]))
+            call.touch(strings[0], "write" if writes else access)

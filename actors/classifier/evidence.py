@@ -1,0 +1,155 @@
+"""Keeping what a verdict rested on, so that it can be reached again without the disk."""
+
+import re
+from typing import cast
+
+import msgspec
+from msgspec.structs import replace
+
+from actors.classifier.core import classify
+from events.actions import (
+    AccessFiles,
+    Action,
+    Fetch,
+    FileAccess,
+    OtherAction,
+    Place,
+    RunCommand,
+    UseTool,
+    WidenSandbox,
+)
+from events.facts import Fact, Facts, PathKind
+from events.masking import mask_secrets
+from events.verdict import Evidence, Verdict
+
+_ACTION_BYTES = 18_000
+_FACT_BYTES = 12_000
+_PLACE_BYTES = 2_000
+_ITEM_BYTES = 32  # The JSON around a file or a fact.
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_PARTIAL_WORD = re.compile(r"\S{1,512}\Z")
+
+Answer = str | tuple[str, ...] | None
+
+
+def classify_with_evidence(action: Action, place: Place, facts: Facts) -> tuple[Verdict, Evidence]:
+    recorder = _RecordingFacts(facts)
+    verdict = classify(action, place, recorder)
+    kept_action = _Keeper(_ACTION_BYTES).action(action)
+    kept_place = _Keeper(_PLACE_BYTES).place(place)
+    seen = tuple(recorder.seen.values())
+    kept_facts = _Keeper(_FACT_BYTES).facts(seen)
+    exact = (kept_action, kept_place, kept_facts) == (action, place, seen)
+    return verdict, Evidence(kept_action, kept_place, kept_facts, exact)
+
+
+def reclassify(evidence: Evidence) -> Verdict | None:
+    """None if something was masked or cut, or if today's rules ask a question not recorded."""
+    if not evidence.exact:
+        return None
+    facts = _RecordedFacts(evidence.facts)
+    verdict = classify(evidence.action, evidence.place, facts)
+    return None if facts.missed else verdict
+
+
+class _RecordingFacts:
+    """Repeats its first answer to a question, so that a changing disk cannot defeat replay."""
+
+    def __init__(self, facts: Facts) -> None:
+        self._facts = facts
+        self.seen: dict[tuple[str, str], Fact] = {}
+
+    def resolve(self, path: str) -> str:
+        if ("resolve", path) not in self.seen:
+            self.seen["resolve", path] = Fact("resolve", path, self._facts.resolve(path))
+        return cast(str, self.seen["resolve", path].answer)
+
+    def kind(self, path: str) -> PathKind:
+        if ("kind", path) not in self.seen:
+            self.seen["kind", path] = Fact("kind", path, self._facts.kind(path))
+        return cast(PathKind, self.seen["kind", path].answer)
+
+    def entries(self, folder: str) -> tuple[str, ...] | None:
+        if ("entries", folder) not in self.seen:
+            self.seen["entries", folder] = Fact("entries", folder, self._facts.entries(folder))
+        return cast(tuple[str, ...] | None, self.seen["entries", folder].answer)
+
+
+class _RecordedFacts:
+    def __init__(self, facts: tuple[Fact, ...]) -> None:
+        self._answers: dict[tuple[str, str], Answer] = {
+            (fact.question, fact.path): fact.answer for fact in facts
+        }
+        self.missed = False
+
+    def resolve(self, path: str) -> str:
+        return cast(str, self._answer("resolve", path, path))
+
+    def kind(self, path: str) -> PathKind:
+        return cast(PathKind, self._answer("kind", path, "missing"))
+
+    def entries(self, folder: str) -> tuple[str, ...] | None:
+        return cast(tuple[str, ...] | None, self._answer("entries", folder, None))
+
+    def _answer(self, question: str, path: str, placeholder: Answer) -> Answer:
+        self.missed = self.missed or (question, path) not in self._answers
+        return self._answers.get((question, path), placeholder)
+
+
+class _Keeper:
+    """Makes values fit to store: masked, encodable, and together within a number of bytes."""
+
+    def __init__(self, room: int) -> None:
+        self._room = room
+
+    def action(self, action: Action) -> Action:
+        match action:
+            case RunCommand():
+                return replace(action, command=self._text(action.command))
+            case AccessFiles() | WidenSandbox():
+                return replace(action, files=self._files(action.files))
+            case Fetch():
+                return Fetch(self._text(action.target))
+            case UseTool():
+                return UseTool(self._text(action.name), self._text(action.arguments))
+            case OtherAction():
+                return OtherAction(self._text(action.description))
+
+    def place(self, place: Place) -> Place:
+        root, home, pagr_home = map(self._text, (place.root, place.home, place.pagr_home))
+        branch = place.default_branch and self._text(place.default_branch)
+        return Place(root, self._text(place.cwd), home, pagr_home, branch)
+
+    def facts(self, facts: tuple[Fact, ...]) -> tuple[Fact, ...]:
+        kept = []
+        for fact in facts:
+            self._room -= _ITEM_BYTES
+            path, answer = self._text(fact.path), fact.answer
+            if isinstance(answer, tuple):
+                answer = tuple(self._text(name) for name in answer if self._room > 0)
+            elif answer is not None:
+                answer = self._text(answer)
+            if self._room <= 0:
+                break
+            kept.append(Fact(fact.question, path, answer))
+        return tuple(kept)
+
+    def _files(self, files: tuple[FileAccess, ...]) -> tuple[FileAccess, ...]:
+        kept = []
+        for file in files:
+            self._room -= _ITEM_BYTES
+            if self._room <= 0:
+                break
+            kept.append(FileAccess(self._text(file.path), file.op))
+        return tuple(kept)
+
+    def _text(self, text: str) -> str:
+        room = max(self._room, 0)
+        if len(text) > room:  # Half of a secret might not be recognised.
+            tail = max(room - 512, 0)
+            text = text[:tail] + _PARTIAL_WORD.sub("", text[tail:room])
+        text = mask_secrets(_SURROGATE.sub("\ufffd", text))
+        while (size := len(msgspec.json.encode(text))) > room + 2:
+            text = text[: len(text) * room // size]
+        self._room -= size + 1
+        return text

@@ -1,0 +1,269 @@
+"""Following a script without running it: which programs it starts, where, and with what."""
+
+import copy
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from actors.classifier import text_scan
+from actors.classifier.budget import COMMAND_STEPS, Budget
+from actors.classifier.call import Call
+from actors.classifier.contents import FileContents
+from actors.classifier.findings import Findings, Rule
+from actors.classifier.paths import Access, PathJudge
+from actors.classifier.redirects import Redirects
+from actors.classifier.rules import common, sensitive
+from actors.classifier.rules.catalogue import VERSION_FLAGS, find_program
+from actors.classifier.shell import parsing
+from actors.classifier.shell.expansion import expand, expand_text
+from actors.classifier.shell.folders import FolderTracker
+from actors.classifier.shell.script import Command, Heredoc, Script
+from actors.classifier.shell.values import DOWNLOADED_NAME, NOTHING, UNKNOWN, Folders, Stream
+from events.actions import Place
+from events.facts import Facts
+
+MAX_WRAPPERS = 4
+_MAX_VARIABLES = 256
+_ASSIGNMENT = re.compile(r"([A-Za-z_]\w*+)(?:\[[^\]]*+\])?\+?=")
+_SEPARATOR = re.compile(r"[;|\n]|&&")
+_VARIABLE_LEFT_UNKNOWN = re.compile(r"\0\$\{(\w++)\}")
+_DECLARES = ("export", "local", "declare", "readonly", "typeset")
+
+
+class Shell:
+    """The state of one shell. An inner shell is a copy that shares the findings and the budget."""
+
+    def __init__(self, place: Place, facts: Facts, findings: Findings) -> None:
+        self.place = place
+        self.findings = findings
+        self.budget = Budget()
+        self.paths = PathJudge(place, facts, self.budget)
+        self.file_contents = FileContents()
+        self.folders: Folders = (place.cwd,)
+        self.variables: dict[str, list[str]] = {}
+        self.depth = 0
+        self.part = ""  # The command being judged, as it was written.
+        self.only_text = False  # Reading text that may be prose: only Tier C counts.
+        self.scanning = False  # In the last-resort scan, which unwraps nothing.
+        self._heredocs_in_pipe: list[tuple[Heredoc, list[str]]] = []
+
+    @property
+    def may_unwrap(self) -> bool:
+        return self.depth < MAX_WRAPPERS and not self.scanning
+
+    @contextmanager
+    def deeper(self) -> Iterator[None]:
+        self.depth += 1
+        yield
+        self.depth -= 1
+
+    def knows(self, name: str) -> bool:
+        return find_program(name) is not None
+
+    def note(self, rule: Rule, path: str = "") -> None:
+        if not self.only_text:
+            self.findings.add(rule, self.part, path)
+        elif rule.tier == "C":
+            self.findings.add(rule, self.part, only_text=True)
+
+    def touch(self, path: str, access: Access, folders: Folders | None = None) -> None:
+        for rule, named in self.paths.judge(path, folders or self.folders, access):
+            self.note(rule, named)
+
+    def run(self, text: str, stdin: Stream = NOTHING) -> Stream:
+        """Judge a script, and return what it prints."""
+        script = None if self.only_text else parsing.parse(text, self.budget)
+        if not self.only_text:
+            self.part = text.partition("\n")[0]
+        if script is None:
+            self.note(common.NOT_UNDERSTOOD)
+            script = parsing.scan(text, self.budget)
+        elif not script.is_plain:
+            self.note(common.CONTROL_FLOW)
+        output = self._follow(script, stdin)
+        if script.is_broken and not self.only_text:
+            self.scan_loosely(text)
+        return output
+
+    def run_inner(self, text: str, folders: Folders, stdin: Stream = NOTHING) -> Stream:
+        text = text.replace(UNKNOWN, "")
+        if not self.may_unwrap:
+            self.scan_loosely(text)
+            return NOTHING
+        inner = self._inner()
+        inner.folders = folders
+        return inner.run(text, stdin)
+
+    def capture(self, text: str) -> Stream:
+        return self.run_inner(text, self.folders)
+
+    def unwrap(self, argv: list[str], folders: Folders, stdin: Stream) -> Call | None:
+        self.note(common.WRAPPER)
+        if not self.may_unwrap:
+            self.scan_loosely(" ".join(argv), stdin)
+            return None
+        inner = self._inner()
+        inner.folders = folders
+        while argv and (argv[0] == "-" or _ASSIGNMENT.match(argv[0])):
+            inner.assign(argv[:1])
+            argv = argv[1:]
+        return inner.invoke(argv, stdin) if argv else None
+
+    def mention_text(self, value: str) -> None:
+        """An argument that is not known to be data may hide commands behind a separator."""
+        if _SEPARATOR.search(value):
+            self.read_text(value)
+
+    def read_text(self, text: str) -> None:
+        if self.may_unwrap:
+            inner = self._inner()
+            inner.only_text = True
+            text_scan.read_lines(inner, text.replace(UNKNOWN, ""))
+        else:
+            self.scan_loosely(text)
+
+    def scan_loosely(self, text: str, stdin: Stream = NOTHING) -> None:
+        self.note(common.NOT_UNDERSTOOD)
+        if not self.scanning:
+            inner = self._inner()
+            inner.scanning = True
+            text_scan.scan_words(inner, text.replace(UNKNOWN, ""), stdin)
+
+    def discard(self, stream: Stream) -> None:
+        """A heredoc that nothing took as code or as a message is still read as commands."""
+        if stream.unread and stream.text:
+            self.read_text(stream.text)
+
+    def check_secret_variables(self, text: str) -> None:
+        if any(map(sensitive.is_secret_name, _VARIABLE_LEFT_UNKNOWN.findall(text))):
+            self.note(common.SECRET_VARIABLE)
+
+    def assign(self, choices: list[str]) -> None:
+        """Each choice is `NAME=value` for the same name."""
+        found = _ASSIGNMENT.match(choices[0])
+        if not found:
+            return
+        self.note(common.ASSIGNMENT)
+        values = [choice[found.end() :] for choice in choices]
+        self._remember(found[1], values)
+        if self.only_text:
+            return
+        for value in values:
+            named = value.removeprefix(self.place.root) if " " not in value else ""
+            if sensitive.is_production(found[1]) or sensitive.is_production(named):
+                self.note(common.PRODUCTION_NAME)
+            if sensitive.HOLDS_A_COMMAND.fullmatch(found[1]):
+                self.read_text(value)
+
+    def invoke(self, argv: list[str], stdin: Stream) -> Call:
+        self.budget.spend(COMMAND_STEPS + len(argv) * 2)
+        path, args = argv[0], argv[1:]
+        name = path.rpartition("/")[2]
+        program = find_program(name)
+        call = Call(self, name, args, program, stdin)
+        if self.only_text and (program is None or text_scan.looks_like_code(call)):
+            return call
+        everything = " ".join(argv)
+        if _SEPARATOR.search(everything):
+            self.note(common.QUOTED_SEPARATOR)
+        if UNKNOWN in everything and name not in ("test", "[", "[[", *_DECLARES):
+            self.check_secret_variables(everything)
+        if DOWNLOADED_NAME in path:
+            self.note(common.REMOTE_SCRIPT)
+        if "/" in path:
+            call.treat("run", path)
+        elif program is None:
+            call.treat("printed", path)
+            call.check_production(path)
+        if not all(map(self.paths.is_inside, self.folders)):
+            self.note(common.RUNS_OUTSIDE)
+        if len(args) == 1 and args[0] in VERSION_FLAGS.get(name, ()):
+            self.note(common.READ)
+        elif program and program.handler:
+            program.handler(call)
+        else:
+            call.follow_table(common.SCRIPT_FILE if "/" in path else None)
+        return call
+
+    def _inner(self) -> "Shell":
+        self.budget.spend(COMMAND_STEPS)
+        inner = copy.copy(self)
+        inner.variables = dict(self.variables)
+        inner.depth += 1
+        inner._heredocs_in_pipe = []
+        return inner
+
+    def _remember(self, name: str, values: list[str]) -> None:
+        if name in self.variables or len(self.variables) < _MAX_VARIABLES:
+            self.variables[name] = values
+
+    def _follow(self, script: Script, stdin: Stream) -> Stream:
+        tracker = FolderTracker(self.folders)
+        output, piped, downloaded = NOTHING, False, False
+        for step in script.steps:
+            if isinstance(step, Command):
+                if not piped:
+                    self.discard(output)
+                    self._heredocs_in_pipe.clear()
+                self.folders = tracker.current
+                if not self.only_text:
+                    self.part = script.text[step.start : step.end]
+                call = self._command(step, output if piped else stdin)
+                tracker.ran(call.moved_to, call.may_fail)
+                output, piped = call.output, False
+                downloaded = downloaded or output.downloaded
+            else:
+                tracker.passed(step)
+                piped = piped or step == "|"
+                if step == "&":
+                    self.note(common.BACKGROUND)
+                elif step in (")", "end") and downloaded:
+                    output = output._replace(downloaded=True)
+        return output._replace(downloaded=True) if downloaded else output
+
+    def _command(self, command: Command, stdin: Stream) -> Call:
+        argv, before = self._arguments(command)
+        if self.only_text and not (argv and self.knows(argv[0].rpartition("/")[2])):
+            return Call(self, "", [], None, stdin)
+        redirects = Redirects(command, stdin, self) if command.redirects else None
+        if redirects:
+            stdin = redirects.stdin
+            self._heredocs_in_pipe += redirects.heredocs
+        if argv:
+            call = self.invoke(argv, stdin)
+            if before is not None:
+                self.variables = before
+        else:
+            call = Call(self, "", [], None, stdin)
+        if call.name == "tee" and call.args:
+            self._fill_files(call, call.args)
+        if redirects and redirects.files:
+            self._fill_files(call, redirects.files)
+        if not call.output.unread:
+            self._heredocs_in_pipe.clear()
+            self.discard(call.stdin)
+        return call
+
+    def _arguments(self, command: Command) -> tuple[list[str], dict[str, list[str]] | None]:
+        """The command's arguments, and the variables to return to after its own assignments."""
+        argv: list[str] = []
+        assignments = []
+        for word in command.words:
+            if "=" not in word.source or not _ASSIGNMENT.match(word.source):
+                argv += expand(word, self)
+            elif not argv and not command.heading:
+                assignments.append(expand_text(word, self))
+            else:
+                argv += (expand_text if argv and argv[0] in _DECLARES else expand)(word, self)
+        if command.heading in ("for", "select") and argv:
+            self._remember(argv[0], argv[2:] or [UNKNOWN])
+        before = dict(self.variables) if assignments else None
+        for choices in assignments:
+            self.assign(choices)
+        return [] if command.heading else argv, before
+
+    def _fill_files(self, call: Call, files: list[str]) -> None:
+        if call.output.unread:
+            for heredoc, substitutions in self._heredocs_in_pipe:
+                self.file_contents.wrote(heredoc, files, substitutions)
+            self._heredocs_in_pipe.clear()

@@ -1,0 +1,128 @@
+"""What it means to read or change a path."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from typing import Literal
+
+from actors.classifier.budget import PATH_STEPS, Budget
+from actors.classifier.findings import Rule
+from actors.classifier.rules import common, sensitive
+from actors.classifier.shell.patterns import Matched
+from actors.classifier.shell.values import UNKNOWN, Folders
+from events.actions import Place
+from events.containment import is_under, real_path
+from events.facts import Facts
+
+# `list` sees names only. `create` is an ordinary edit. `sweep` changes a whole tree.
+Access = Literal["list", "read", "create", "write", "delete", "sweep"]
+
+_MAX_PATH_LENGTH = 4096
+_STANDARD_STREAMS = frozenset(("/dev/null", "/dev/stdout", "/dev/stderr", "/dev/stdin"))
+_DISK = re.compile(r"/dev/(?:r?disk|[shv]d[a-z]|xvd|nvme|mmcblk|mapper/|md\d|loop)")
+_BARE_GLOB = re.compile(r"[*?.]*[*?][*?.]*|\.\[[!^]\.\]\*")
+_CHANGES: dict[Access, Rule] = {
+    "write": common.WRITE,
+    "delete": common.DELETE,
+}
+
+
+class PathJudge:
+    """Asks the filesystem each question once."""
+
+    def __init__(self, place: Place, facts: Facts, budget: Budget) -> None:
+        self._place = place
+        self._facts = facts
+        self._budget = budget
+        self._resolved = {(place.root, "."): place.root}
+        self._listed: dict[str, tuple[str, ...] | None] = {}
+
+    def resolve(self, path: str, folder: str) -> str:
+        if (folder, path) not in self._resolved:
+            self._budget.spend(PATH_STEPS + path.count("/") * 4)
+            self._resolved[folder, path] = real_path(path, folder, self._facts)
+        return self._resolved[folder, path]
+
+    def entries(self, folder: str) -> tuple[str, ...] | None:
+        if folder not in self._listed:
+            self._listed[folder] = self._facts.entries(folder)
+        self._budget.spend(PATH_STEPS + len(self._listed[folder] or ()) // 2)
+        return self._listed[folder]
+
+    def is_folder(self, path: str) -> bool:
+        return self._facts.kind(path) == "folder"
+
+    def is_inside(self, folder: str | None) -> bool:
+        return folder is not None and is_under(self.resolve(".", folder), self._place.root)
+
+    def judge(self, path: str, folders: Folders, access: Access) -> Iterator[tuple[Rule, str]]:
+        """Each rule that the access meets, with the path to name. None at all means Tier A."""
+        if path in _STANDARD_STREAMS and access not in ("delete", "sweep"):
+            return
+        self._budget.spend(2)
+        if len(path) > _MAX_PATH_LENGTH:
+            path = path[:_MAX_PATH_LENGTH] + UNKNOWN
+        if isinstance(path, Matched):
+            yield from self._judge_glob(path, folders, access)
+        if path == "~" or path.startswith("~/"):  # Many programs expand this themselves.
+            path = self._place.home + path[1:]
+        if access != "list" and sensitive.is_secret(path):
+            yield _secret_rule(access), path
+        for folder in ("/",) if path.startswith("/") else folders:
+            if folder is None or UNKNOWN in path:
+                yield from self._judge_unknown(path, folder, access)
+            else:
+                yield from self._judge_known(path, self.resolve(path, folder), access)
+        if access in _CHANGES:
+            yield _CHANGES[access], path
+
+    def _judge_known(self, path: str, real: str, access: Access) -> Iterator[tuple[Rule, str]]:
+        place = self._place
+        inside = is_under(real, place.root)
+        # Only the part below the root counts, so that a project may live anywhere.
+        name = real[len(place.root) :] if inside else real
+        is_ours = is_under(real, place.pagr_home)
+        if access != "list" and (is_ours or sensitive.is_secret(name)):
+            yield _secret_rule(access) if access == "read" or not is_ours else common.CONTROL, path
+        if access in ("list", "read"):
+            if not inside:
+                yield common.READ_OUTSIDE, real
+            return
+        if access == "sweep" and (not inside or not name or name.lower().endswith("/.git")):
+            yield common.BROAD_DESTRUCTION, real
+        elif access == "delete" and real == place.root:
+            yield common.BROAD_DESTRUCTION, real
+        if _DISK.match(real):
+            yield common.DISK, real
+        given = path.removeprefix(place.root)
+        if rule := sensitive.control_rule(name, access) or sensitive.control_rule(given, access):
+            yield rule, path
+        if not inside:
+            yield common.WRITE_OUTSIDE, real
+
+    def _judge_unknown(
+        self, path: str, folder: str | None, access: Access
+    ) -> Iterator[tuple[Rule, str]]:
+        yield common.UNKNOWN_TARGET if access == "sweep" else common.UNKNOWN_EXPANSION, ""
+        if access not in ("list", "read") and (rule := sensitive.control_rule(path, access)):
+            yield rule, path
+        known = posixpath.dirname(path.partition(UNKNOWN)[0])
+        if folder is not None and not path.startswith(UNKNOWN):
+            real = posixpath.join(self.resolve(known or ".", folder), "…")
+            yield from self._judge_known(path, real, access)
+
+    def _judge_glob(
+        self, path: Matched, folders: Folders, access: Access
+    ) -> Iterator[tuple[Rule, str]]:
+        parent, name = posixpath.split(path.pattern.rstrip("/"))
+        if access != "list" and name[:2] == ".e" and fnmatchcase(".env", name):
+            yield _secret_rule(access), path.pattern
+        if access in ("sweep", "delete") and _BARE_GLOB.fullmatch(name):
+            for folder in folders:
+                if folder and (not parent or self.resolve(parent, folder) == self._place.root):
+                    yield common.BROAD_DESTRUCTION, path.pattern
+
+
+def _secret_rule(access: Access) -> Rule:
+    return common.SECRET_READ if access == "read" else common.SECRET_WRITE

@@ -1,0 +1,73 @@
+"""Creating, moving, deleting and unpacking files."""
+
+from actors.classifier.call import Call
+from actors.classifier.findings import Rule
+from actors.classifier.rules.common import CREATE, DESTROYS, DISK, DROP_DATA
+from actors.classifier.shell.values import Stream
+from actors.classifier.table import Row, Subject
+
+REMOVE = Rule("file.remove", "B", "deletes files", (DESTROYS,))
+MOVE = Rule("file.move", "B", "moves files")
+COPY = Rule("file.copy", "B", "copies or links files")
+PERMISSIONS = Rule("file.permissions", "B", "changes permissions or owners")
+OVERWRITE = Rule("file.overwrite", "B", "writes to files")
+ARCHIVE = Rule("file.archive", "B", "packs or unpacks an archive")
+
+_INTO = "-- -[t]=into --target-directory=into -[S]="
+
+
+def _dd(call: Call) -> None:
+    call.note(DISK if any(arg.startswith("of=") for arg in call.args) else COPY)
+    for arg in call.args:
+        if arg.startswith(("if=", "of=")):
+            call.touch(arg[3:], "read" if arg[0] == "i" else "write")
+
+
+def _chmod(call: Call) -> None:
+    # A mode such as `-x` looks like a flag.
+    call.args = [
+        f"a{arg}" if arg[:1] == "-" and arg[1:2] in tuple("rwx") else arg for arg in call.args
+    ]
+    call.follow_table()
+
+
+def _tar(call: Call) -> None:
+    if call.args and not call.args[0].startswith("-"):
+        call.args = [f"-{call.args[0]}", *call.args[1:]]
+    call.follow_table()
+
+
+def _mktemp(call: Call) -> None:
+    call.note(OVERWRITE)
+    templates = [arg for arg in call.args if "XXX" in arg and "-t" not in call.args]
+    call.output = Stream(templates[0] if templates else "/tmp/tmp.XXXXXX")
+    for template in templates:
+        call.touch(template, "write")
+
+
+SUBJECT = Subject(
+    rows=(
+        Row("mkdir", CREATE, "-- -[pv] --parents --verbose -[m]=none", "create"),
+        Row("touch", CREATE, "-- -[acm] -[dtr]=none", "create"),
+        Row("rm", REMOVE, "-- -[dfiIv] -[rR]:sweep --recursive:sweep --force", "delete"),
+        Row("rmdir|unlink|shred", REMOVE, "-- -[ns]=", "delete"),
+        Row("rimraf|trash", REMOVE, "--", "sweep"),
+        Row("mv", MOVE, _INTO, "moved* into"),
+        Row("cp|ditto", COPY, _INTO, "read* into"),
+        Row("ln", COPY, _INTO, "read* into"),
+        Row("install", COPY, f"{_INTO} -[mog]= -[d]:write", "read* into"),
+        Row("chmod|chown|chgrp|chflags", PERMISSIONS, "--", "data write"),
+        Row("chmod|chown|chgrp|chflags -R|--recursive", PERMISSIONS, "--", "data sweep"),
+        Row("tee|sponge", OVERWRITE, "--", "write"),
+        Row("patch", OVERWRITE, "-[p]= -[i]=read -[o]=write -[d]=write", "write read"),
+        Row("truncate|TRUNCATE", DROP_DATA),
+        Row("truncate -s|--size", REMOVE, "-[s]= --size=", "delete"),
+        Row("tar", ARCHIVE, "-[f]=read", "text"),
+        Row("tar -x|--extract", ARCHIVE, "-[f]=read -[C]=write --directory=write", "text"),
+        Row("tar -c|--create", ARCHIVE, "-[f]=write --file=write -[C]=list --exclude=data", "read"),
+        Row("zip", ARCHIVE, "-[x]=data", "write read"),
+        Row("unzip", ARCHIVE, "-[d]=write", "read text"),
+        Row("gzip|gunzip|bzip2|bunzip2|xz|unxz|zstd", ARCHIVE, "-[clt]:read", "write"),
+    ),
+    handlers={"dd": _dd, "chmod": _chmod, "tar": _tar, "mktemp": _mktemp},
+)

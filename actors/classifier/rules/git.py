@@ -1,0 +1,234 @@
+"""git."""
+
+import re
+
+from actors.classifier.arguments import parse_arguments
+from actors.classifier.call import Call
+from actors.classifier.findings import Rule
+from actors.classifier.rules.common import (
+    CONTROL,
+    CREDENTIALS,
+    DESTROYS,
+    GIT_READ,
+    GIT_STAGE,
+    NET,
+    PROD,
+    UNKNOWN_FLAG,
+    WRITE_OUTSIDE,
+)
+from actors.classifier.shell.values import UNKNOWN, Stream
+from actors.classifier.table import Row, Subject, parse_flags
+
+COMMIT = Rule("git.commit", "B", "makes a git commit")
+HISTORY = Rule("git.history", "B", "changes git branches or history")
+DISCARD = Rule("git.discard", "B", "discards work in git", (DESTROYS,))
+TRANSFER = Rule("git.fetch", "B", "contacts a git remote", (NET,))
+SETTINGS = Rule("git.config", "B", "reads or changes git settings")
+OTHER = Rule("git.other", "B", "runs a git command that may change the repository")
+PUSH = Rule("git.push", "B", "pushes to an unprotected branch", ("git_push", NET))
+PUSH_PROTECTED = Rule(
+    "git.push-protected", "C", "pushes to a protected branch", (*PUSH.hints, PROD)
+)
+PUSH_UNNAMED = Rule("git.push-unnamed", "C", "pushes without naming a branch", PUSH.hints)
+PUSH_FORCED = Rule("git.push-forced", "C", "force-pushes", (*PUSH.hints, DESTROYS))
+PUSH_TAGS = Rule("git.push-tags", "C", "pushes a tag, which can start a release", PUSH.hints)
+REWRITE_ALL = Rule("git.rewrite-all", "C", "rewrites or expires git history", (DESTROYS,))
+
+_PROTECTED = re.compile(
+    r"main|master|trunk|live|stable|(?:prod(?:uction)?(?![a-z])|release|staging).*"
+)
+_VERSION_TAG = re.compile(r"(?:refs/)?tags/.*|v?\d+\.\d+.*")
+_SECRET_SETTING = re.compile(r"(?i)credential|token|password|extraheader|signingkey")
+_PLAIN_SETTING = re.compile(
+    r"(?i)(?:user|color|advice|init|pull|fetch|log|status|rerere|commit)\.[\w.]+"
+    r"|core\.(?:autocrlf|filemode|ignorecase|quotepath|eol)"
+)
+
+_SHOWING = """-- -0 -[abcDEFgimNpPqrRstuvwWz] -M -C -B -[n]= -U0 -U1 -U2 -U3 -U5 -U10 -[SG]=data
+    -[L]=revision --oneline --graph --decorate --no-decorate --all --branches --tags --remotes
+    --stat --shortstat --numstat --dirstat --summary --compact-summary --name-only --name-status
+    --raw --patch --no-patch --cached --staged --check --quiet --exit-code --color --no-color
+    --word-diff --color-words --color-moved --unified --diff-filter= --find-renames --no-renames
+    --ignore-all-space --ignore-space-change --ignore-blank-lines --no-ext-diff --no-index --binary
+    --format --pretty --date= --abbrev --abbrev-commit --no-abbrev --author=data --committer=data
+    --grep=data --invert-grep --all-match --regexp-ignore-case --since= --until= --after= --before=
+    --max-count= --skip= --reverse --follow --first-parent --merges --no-merges --left-right --not
+    --cherry --cherry-pick --cherry-mark --ancestry-path --topo-order --date-order --full-history
+    --simplify-by-decoration --parents --count --objects --source --relative --merge-base --cc
+    --no-commit-id --root --submodule --function-context --minimal --patience --histogram
+    --no-walk --no-prefix --numbered --email --output=write"""
+_LISTING = """-[l] --all --remotes --verbose --list --show-current --contains= --no-contains=
+    --merged= --no-merged= --points-at= --sort= --format=data --color --no-color --column"""
+_GREP = """-- -0 -[acEFGhHiIlLnopPqvwW] -[ABCm]= -[e]=pattern -[f]=patterns --cached --untracked
+    --line-number --ignore-case --name-only --count --files-with-matches --fixed-strings --and --or
+    --not --heading --break --color --no-color --extended-regexp --word-regexp"""
+_BLAME = (
+    """-- -[bceflnpstwCM] -[L]=data --porcelain --line-porcelain --date= --since= --show-email"""
+)
+_MESSAGE = "-[m]=data --message=data -[F]=read --file=read --author=data --trailer=data"
+_OPTIONS = "-C=folder --no-pager -P --no-optional-locks -c=none --git-dir=none --work-tree=none"
+_OPTION_FLAGS = parse_flags(f"{_OPTIONS} --namespace=none --config-env=none")
+_PUSH_FLAGS = parse_flags(
+    "-- -[fdnquv46] -[o]= --push-option= --repo= --receive-pack=script --exec=script"
+)
+_CONFIG_FLAGS = parse_flags("-[lze] -[f]=file --file=file --type= --default= --global --system")
+
+
+def _git(call: Call) -> None:
+    leading = parse_arguments(call.args, _OPTION_FLAGS, own_operands=0)
+    for role, value in leading.values:
+        call.treat(role, value)
+        if role == "none":
+            call.shell.read_text(value.partition("=")[2].lstrip("!"))
+            if _SECRET_SETTING.search(value.partition("=")[0]):
+                call.note(CREDENTIALS)
+    if leading.unknown_flags:
+        call.note(UNKNOWN_FLAG)
+    call.args = leading.rest
+    subcommand = call.args[0] if call.args else ""
+    if subcommand == "push":
+        _push(call)
+    elif subcommand == "config":
+        _config(call)
+    else:
+        call.follow_table(OTHER)
+    if call.args == ["rev-parse", "--show-toplevel"]:
+        call.output = Stream(call.shell.place.root)
+    elif subcommand in _CHANGES_THE_TREE and _changes_here(call):
+        call.touch(".", "create")
+
+
+_CHANGES_THE_TREE = frozenset(
+    """add am apply checkout cherry-pick clean commit merge mv pull rebase reset restore revert rm
+    switch init""".split()  # noqa: SIM905
+)
+
+
+def _changes_here(call: Call) -> bool:
+    return call.args[0] != "init" or all(arg.startswith("-") for arg in call.args[1:])
+
+
+def _push(call: Call) -> None:
+    parsed = parse_arguments(call.args[1:], _PUSH_FLAGS)
+    long_flags = [flag.partition("=")[0] for flag in parsed.unknown_flags if len(flag) > 3]
+
+    def given(*names: str) -> bool:  # git accepts any unambiguous start of a long flag.
+        return any(name.startswith(flag) for name in names for flag in long_flags)
+
+    refspecs = parsed.operands[1:]
+    forced = "-f" in parsed.flags or given("--force-with-lease", "--mirror", "--prune")
+    if forced or any(refspec.startswith("+") for refspec in refspecs):
+        call.note(PUSH_FORCED)
+    if given("--tags", "--follow-tags") or "tag" in refspecs:
+        call.note(PUSH_TAGS)
+    if not refspecs or given("--all", "--branches"):
+        call.note(PUSH_UNNAMED)
+    for refspec in refspecs:
+        call.note(_push_rule(refspec, call.shell.place.default_branch))
+    if "-d" in parsed.flags or given("--delete") or any(ref[:1] == ":" for ref in refspecs):
+        call.note(DISCARD)
+    for role, value in (*parsed.values, *(("text", operand) for operand in parsed.operands)):
+        call.treat(role, value)
+
+
+def _push_rule(refspec: str, default_branch: str | None) -> Rule:
+    branch = refspec.lstrip("+").rpartition(":")[2].removeprefix("refs/").removeprefix("heads/")
+    if branch == default_branch or _PROTECTED.fullmatch(branch.lower()):
+        return PUSH_PROTECTED
+    if branch.upper() in ("", "HEAD") or branch[0] == "@" or UNKNOWN in branch or "*" in branch:
+        return PUSH_UNNAMED
+    return PUSH_TAGS if _VERSION_TAG.fullmatch(branch) else PUSH
+
+
+def _config(call: Call) -> None:
+    parsed = parse_arguments(call.args[1:], _CONFIG_FLAGS)
+    words, flags = parsed.operands, parsed.flags | set(parsed.unknown_flags)
+    verb = words.pop(0) if words and words[0].replace("-", "").isalpha() else ""
+    changes = ("unset", "edit", "-e", "remove-section", "rename-section", "set")
+    reads = verb in ("get", "list") or any(flag.startswith("--get") for flag in flags)
+    writes = any(
+        word.startswith(changes) for word in (verb, *(f.removeprefix("--") for f in flags))
+    )
+    writes = writes or (len(words) > 1 and not reads)
+    call.note(SETTINGS)
+    if words and _SECRET_SETTING.search(words[0]):
+        call.note(CREDENTIALS)
+    for role, value in parsed.values:
+        if role == "file":
+            call.touch(value, "write" if writes else "read")
+    if writes and flags & {"--global", "--system"}:
+        call.note(WRITE_OUTSIDE, "~/.gitconfig" if "--global" in flags else "/etc/gitconfig")
+    elif writes and not (words and _PLAIN_SETTING.fullmatch(words[0])):
+        call.note(CONTROL, ".git/config")
+
+
+SUBJECT = Subject(
+    rows=(
+        Row(
+            "git log|show|diff|shortlog|whatchanged|rev-list|diff-tree",
+            GIT_READ,
+            _SHOWING,
+            "revision",
+        ),
+        Row("git range-diff|diff-index|diff-files", GIT_READ, _SHOWING, "revision"),
+        Row("git status|ls-tree|check-ignore|check-attr", GIT_READ, "*", "list"),
+        Row(
+            "git ls-files",
+            GIT_READ,
+            "* -[x]=data --exclude=data -[X]=read --exclude-from=read",
+            "list",
+        ),
+        Row("git rev-parse|merge-base|describe|name-rev|show-ref|cherry", GIT_READ, "*", "printed"),
+        Row("git for-each-ref|count-objects|show-branch|version", GIT_READ, "*", "data"),
+        Row("git cat-file", GIT_READ, "-[epst]", "revision"),
+        Row("git blame|annotate", GIT_READ, _BLAME, "revision"),
+        Row("git grep", GIT_READ, _GREP, "pattern revision"),
+        Row("git branch", GIT_READ, f"{_LISTING} -[arv]", "none"),
+        Row("git branch -l|--list", GIT_READ, f"{_LISTING} -[arv]", "data"),
+        Row("git tag -l|--list", GIT_READ, f"{_LISTING} -n", "data"),
+        Row("git tag", GIT_READ, f"{_LISTING} -n", "none"),
+        Row("git remote", GIT_READ, "-v --verbose", "none"),
+        Row("git remote get-url", GIT_READ, "--push --all"),
+        Row("git reflog", GIT_READ, _SHOWING, "none"),
+        Row("git stash|reflog list|show", GIT_READ, _SHOWING, "revision"),
+        Row("git worktree list", GIT_READ, "-v --porcelain", "none"),
+        Row("git add", GIT_STAGE, "--", "read"),
+        Row("git commit", COMMIT, _MESSAGE, stdin="data"),
+        Row("git tag -a|-s|-m|-d|-f|--delete|--annotate", HISTORY, _MESSAGE, stdin="data"),
+        Row(
+            "git merge|revert|cherry-pick|switch|reset|notes|am|update-ref",
+            HISTORY,
+            _MESSAGE,
+            stdin="data",
+        ),
+        Row("git checkout", HISTORY),
+        Row("git stash", HISTORY, _MESSAGE, "data"),
+        Row("git rebase", HISTORY, "-[x]=script --exec=script"),
+        Row("git branch -m|-M|-c|-f|-u|--move|--force", HISTORY),
+        Row("git branch -d|-D|--delete", DISCARD),
+        Row("git reset --hard", DISCARD),
+        Row("git stash drop|clear", DISCARD),
+        Row("git clean", DISCARD, "-[e]=data --exclude=data"),
+        Row("git restore", DISCARD, "-- -[s]= --source= -[S]:list --staged:list", "write"),
+        Row("git rm", DISCARD, "-- --cached:list", "delete"),
+        Row("git mv", HISTORY, "--", "moved* into"),
+        Row("git init", HISTORY, "-[b]= --initial-branch=", "write"),
+        Row("git worktree add", HISTORY, "-[bB]= --reason=data", "write text"),
+        Row("git worktree remove|move", DISCARD, "", "write"),
+        Row(
+            "git archive|format-patch", OTHER, "-[o]=write --output=write --output-directory=write"
+        ),
+        Row("git bisect run", OTHER, "", "command"),
+        Row("git submodule foreach", OTHER, "", "line"),
+        Row("git fetch|pull|ls-remote|submodule|lfs", TRANSFER, "--upload-pack=script"),
+        Row("git clone", TRANSFER, "-[bocj]= --branch= --depth= --origin= --filter=", "text write"),
+        Row("git remote show|update|prune", TRANSFER),
+        Row("git remote add|remove|rm|rename|set-url", SETTINGS),
+        Row("git subtree push", PUSH_UNNAMED),
+        Row("git send-pack", PUSH_UNNAMED),
+        Row("git filter-branch|filter-repo", REWRITE_ALL),
+        Row("git reflog expire", REWRITE_ALL),
+        Row("git credential|credential-*|secret|crypt", CREDENTIALS),
+    ),
+    handlers={"git": _git},
+)

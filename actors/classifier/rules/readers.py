@@ -1,0 +1,150 @@
+"""Programs that only read, unless a flag makes them write or run something."""
+
+from actors.classifier.call import Call
+from actors.classifier.rules.common import READ, SECRET_VARIABLE, UNKNOWN_FLAG, WRAPPER
+from actors.classifier.shell.values import UNKNOWN_VALUE
+from actors.classifier.table import Row, Subject
+
+_GREP = """-- -0 -[abcEFGHhIiLlnoPqRrsTUvwxyZz] -[ABCm]= -[dD]= -[e]=pattern -[f]=patterns
+    --regexp=pattern --file=patterns --include=glob --exclude=data --exclude-dir=data --color
+    --colour --after-context= --before-context= --context --max-count= --binary-files= --count
+    --recursive --ignore-case --line-number --invert-match --word-regexp --line-regexp --quiet
+    --extended-regexp --fixed-strings --perl-regexp --only-matching --files-with-matches --text
+    --files-without-match --no-filename --with-filename --no-messages --line-buffered --null"""
+_RIPGREP = """-- -[.0abcFHhIiLlNnoPpqSsUuvwx] -[ABCEMdjmtT]= -[r]=data -[e]=pattern -[f]=patterns
+    -[g]=glob --glob=glob --iglob=glob --regexp=pattern --file=patterns --files:list --type=
+    --type-not= --type-list --hidden --no-ignore --no-ignore-vcs --color= --context= --count
+    --after-context= --before-context= --max-count= --max-depth= --max-columns= --max-filesize=
+    --line-number --no-line-number --ignore-case --smart-case --case-sensitive --fixed-strings
+    --word-regexp --invert-match --files-with-matches --files-without-match --count-matches
+    --only-matching --heading --no-heading --with-filename --no-filename --no-messages --json
+    --multiline --multiline-dotall --pcre2 --sort= --sortr= --stats --trim --vimgrep --column
+    --replace=data --quiet --text --null --follow --pretty --passthru --max-columns-preview"""
+_FD = """-- -[01aFgHIiLlpsu] -[deEStc]=data --hidden --no-ignore --glob --type= --extension=data
+    --exclude=data --max-depth= --full-path --absolute-path --color= --ignore-case"""
+_JQ = """-[acCejMnRrSs] -[f]=patterns --raw-output --compact-output --slurp --null-input --tab
+    --raw-input --sort-keys --exit-status --join-output --indent= --arg= --argjson= --stream"""
+_SORT = """-- -[bcCdfghiMmnRrsuVz] -[kS]= -[t]=data -[o]=write --output=write --reverse --unique
+    --numeric-sort --human-numeric-sort --version-sort --ignore-case --key= --field-separator=data"""
+_TREE = """-[aACdDfFghiJlnpQrsStuvx] -[L]= -[IP]=data -[o]=write --dirsfirst --noreport --prune
+    --gitignore --du --charset= --filelimit="""
+_DIFF = """-- -0 -[abBcdiNpqrstuwy] -[CUW]= -[xI]=data --brief --recursive --unified --color
+    --side-by-side --exclude=data --ignore-all-space --suppress-common-lines --new-file"""
+
+_FIND_TESTS = frozenset(
+    """-name -iname -path -ipath -wholename -regex -iregex -regextype -lname -type -xtype -maxdepth
+    -mindepth -mtime -mmin -atime -amin -ctime -cmin -newer -newermt -size -perm -user -group
+    -links -inum -samefile -printf""".split()  # noqa: SIM905
+)
+_FIND_SWITCHES = frozenset(
+    """( ) ! , -o -or -a -and -not -print -print0 -ls -prune -quit -empty -depth -xdev -mount
+    -executable -readable -writable -true -false -daystart""".split()  # noqa: SIM905
+)
+_FIND_NAMES = ("-name", "-iname", "-path", "-ipath", "-regex")
+
+
+def _find(call: Call) -> None:
+    call.note(READ)
+    args = [arg for arg in call.args[:1] if arg not in ("-H", "-L", "-P", "-E")] + call.args[1:]
+    count = next((at for at, arg in enumerate(args) if arg[:1] in "-(!" and arg), len(args))
+    starts, names, words = args[:count] or ["."], list[str](), iter(args[count:])
+    for start in starts:
+        call.touch(start, "list")
+    found = [f"{start}/{UNKNOWN_VALUE}" for start in starts[:8]]
+    previous = ""
+    for word in words:
+        if word in _FIND_TESTS:
+            value = next(words, "")
+            if word in _FIND_NAMES and previous not in ("!", "-not") and value != "*":
+                names.append(value)
+        elif word in ("-exec", "-execdir", "-ok", "-okdir"):
+            call.note(WRAPPER)
+            inner = []
+            while (part := next(words, ";")) not in (";", "+"):
+                inner.append(part)
+            for path in found:
+                call.run([part.replace("{}", path) for part in inner])
+            for name in names:
+                call.treat("glob", name)
+        elif word == "-delete":
+            for start, path in zip(starts, found, strict=False):
+                call.touch(path, "delete")
+                if not names or not call.shell.paths.is_inside(call.folders_after(start)[0]):
+                    call.touch(start, "sweep")
+            for name in names:
+                call.touch(name.replace("/", "_") if "*" in name else name, "delete")
+        elif word in ("-fprint", "-fprint0", "-fprintf", "-fls"):
+            call.touch(next(words, ""), "write")
+        elif word not in _FIND_SWITCHES:
+            call.note(UNKNOWN_FLAG)
+        previous = word
+
+
+def _passes_input_on(call: Call) -> None:
+    call.follow_table()
+    if call.name == "tee" or all(arg.startswith("-") for arg in call.args):
+        call.output = call.stdin
+
+
+def _fd(call: Call) -> None:
+    runs = ("-x", "-X", "--exec", "--exec-batch")
+    at = next((at for at, arg in enumerate(call.args) if arg in runs), None)
+    if at is not None:
+        call.run([*call.args[at + 1 :], UNKNOWN_VALUE])
+        call.args = call.args[:at]
+    call.follow_table()
+
+
+def _printenv(call: Call) -> None:
+    if all(arg.startswith("-") for arg in call.args):
+        call.note(SECRET_VARIABLE)
+    call.follow_table()
+    if not set(call.args) <= {"PATH", "HOME", "PWD", "SHELL", "USER", "LANG", "TERM"}:
+        call.note(UNKNOWN_FLAG)
+
+
+def _date(call: Call) -> None:
+    call.args = [arg for arg in call.args if not arg.startswith("+")]  # Any other sets the clock.
+    call.follow_table()
+
+
+SUBJECT = Subject(
+    rows=(
+        Row(
+            "cat|tac|nl|rev|od|hexdump|strings|cmp|comm|paste|fold|expand|column", READ, "*", "read"
+        ),
+        Row("head|tail", READ, "* -0 -[nc]=", "read"),
+        Row("cut", READ, "* -[bcf]= -[d]=data", "read"),
+        Row("wc", READ, "-- -[clLmw] --lines --words --bytes --chars", "read"),
+        Row("md5|md5sum|sha1sum|sha256sum|sha512sum|shasum|cksum", READ, "-- -[bqt] -[a]=", "read"),
+        Row("base64", READ, "-[dD] --decode -[w]= -[i]=read -[o]=write", "read"),
+        Row("ls|realpath|readlink|df", READ, "*", "list"),
+        Row("stat", READ, "* -[c]=data --format=data --printf=data", "list"),
+        Row(
+            "du", READ, "-- -[achHkLmsx] -[d]= --max-depth= --exclude=data --apparent-size", "list"
+        ),
+        Row("file", READ, "-- -[bhiIL] --mime --mime-type --brief", "list"),
+        Row("tree", READ, _TREE, "list"),
+        Row("grep|egrep|fgrep", READ, _GREP, "pattern read"),
+        Row("rg", READ, _RIPGREP, "pattern read"),
+        Row("fd", READ, _FD, "pattern list"),
+        Row("jq", READ, _JQ, "jq read"),
+        Row("yq", READ, "-[eMPr] -[op]= -[i]:write --inplace:write", "jq read"),
+        Row("sort", READ, _SORT, "read"),
+        Row("uniq", READ, "-[cdDiu] -[fsw]= --count", "read write"),
+        Row("xxd", READ, "-[abCeipu] -[cgls]=", "read write"),
+        Row("diff", READ, _DIFF, "read"),
+        Row("tr|basename|dirname|seq|sleep", READ, "*", "data"),
+        Row("which|whereis|whoami|id|groups|uname|arch|nproc|uptime|tty", READ, "*", "printed"),
+        Row("hostname", READ, "-[fisI]", "none"),
+        Row("date", READ, "-[uRI] --utc --iso-8601 -[r]=", "none"),
+        Row("printenv", READ, "", "variable"),
+    ),
+    handlers={
+        "find": _find,
+        "fd": _fd,
+        "cat|tee": _passes_input_on,
+        "printenv": _printenv,
+        "date": _date,
+    },
+)

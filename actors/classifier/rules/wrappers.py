@@ -1,0 +1,105 @@
+"""Programs that run another. Each only finds its inner command, which is judged on its own."""
+
+from actors.classifier.arguments import parse_arguments
+from actors.classifier.call import Call
+from actors.classifier.findings import Rule
+from actors.classifier.rules.common import SECRET_VARIABLE, WRAPPER
+from actors.classifier.shell.values import UNKNOWN_VALUE
+from actors.classifier.table import Row, Subject, parse_flags
+
+ELEVATED = Rule("system.elevated", "C", "runs with elevated privileges")
+CONTAINER = Rule("container.use", "B", "operates containers")
+
+_SHELL_FLAGS = parse_flags("-- -[abcefhiklmnprstuvx] -[oO]= --rcfile=read --init-file=read")
+_XARGS_FLAGS = parse_flags("-- -[0oprtx] -[IJ]=placeholder -[dELnPsRS]=data -[a]=read --max-args=")
+_CONTAINER_FLAGS = """-[ditT] --rm -[euwvpl]= --env= --user= --workdir= --volume= --publish= --name=
+    --network= --platform= --entrypoint= --mount= --env-file=read"""
+_COMPOSE = "-[fp]= --file= --project-name= --profile= --env-file=read"
+
+
+def _shell(call: Call) -> None:
+    call.note(WRAPPER)
+    parsed = parse_arguments(call.args, _SHELL_FLAGS, own_operands=0)
+    for role, value in parsed.values:
+        call.treat(role, value)
+    first, others = parsed.rest[:1], parsed.rest[1:]
+    if "-c" in parsed.flags and first:
+        call.shell.variables.update({str(at): [value] for at, value in enumerate(others[:10])})
+        call.shell.variables["@"] = [" ".join(others[1:])]
+        call.treat("script", first[0])
+    elif "-s" in parsed.flags or first in ([], ["-"], ["/dev/stdin"]):
+        call.take_input("script")
+    else:
+        call.treat("run", first[0])
+    for value in others:
+        call.treat("text", value)
+
+
+def _xargs(call: Call) -> None:
+    call.note(WRAPPER)
+    parsed = parse_arguments(call.args, _XARGS_FLAGS, own_operands=0)
+    placeholders = [value for role, value in parsed.values if role == "placeholder" and value]
+    for role, value in parsed.values:
+        if role == "read":
+            call.treat(role, value)
+    items = (call.stdin.text or "").split()[:16] or [UNKNOWN_VALUE]
+    if not placeholders:
+        call.run([*(parsed.rest or ["echo"]), *items])
+    for item in items if placeholders else ():
+        call.run([word.replace(placeholders[0], item) for word in parsed.rest])
+
+
+def _env(call: Call) -> None:
+    if all(arg in ("-0", "--null") or "=" in arg for arg in call.args) and not any(
+        arg.startswith(("-S", "--split")) for arg in call.args
+    ):
+        call.note(SECRET_VARIABLE)
+    call.follow_table()
+
+
+SUBJECT = Subject(
+    rows=(
+        Row("sudo|doas|pkexec|run0", ELEVATED, "-[ughpCD]= --user=", "command"),
+        Row("su|runuser|sudoedit", ELEVATED, "-[c]=script"),
+        Row(
+            "env",
+            WRAPPER,
+            "-[i0v] -[uP]= --unset= -[C]=folder --chdir=folder -[S]=script --split-string=script",
+            "command",
+        ),
+        Row("time", WRAPPER, "-[plv] -[f]=data -[o]=write", "command"),
+        Row("nice|ionice|stdbuf", WRAPPER, "-[ncioe]=", "command"),
+        Row(
+            "nohup|setsid|unbuffer|chronic|busybox|xcrun|rtk|cross-env|xvfb-run",
+            WRAPPER,
+            "",
+            "command",
+        ),
+        Row("rtk proxy", WRAPPER, "", "command"),
+        Row("caffeinate", WRAPPER, "-[dimsu] -[tw]=", "command"),
+        Row("strace|ltrace|dtruss", WRAPPER, "-[ep]= -[o]=write", "command"),
+        Row("timeout|gtimeout", WRAPPER, "-[sk]= --signal= --kill-after=", "text command"),
+        Row("flock|chroot|taskset", WRAPPER, "-[w]= -[c]=script", "text command"),
+        Row("watch|parallel", WRAPPER, "-[nj]= --interval=", "line"),
+        Row("concurrently|hyperfine", WRAPPER, "", "script"),
+        Row("dotenv", WRAPPER, "-[e]=read", "command"),
+        Row("direnv exec", WRAPPER, "", "text command"),
+        Row("nix-shell", WRAPPER, "--run=script --command=script"),
+        Row("nix develop|shell -c|--command", WRAPPER, "", "command"),
+        Row("tmux new|new-session|new-window|split-window|send-keys", WRAPPER, "-[stnc]=", "line"),
+        Row("docker|podman|docker-compose", CONTAINER),
+        Row("docker|podman exec|run", CONTAINER, _CONTAINER_FLAGS, "text command"),
+        Row(
+            "docker|podman compose exec|run",
+            CONTAINER,
+            f"{_COMPOSE} {_CONTAINER_FLAGS}",
+            "text command",
+        ),
+        Row("docker-compose exec|run", CONTAINER, f"{_COMPOSE} {_CONTAINER_FLAGS}", "text command"),
+        Row("docker|podman run|exec --privileged", ELEVATED),
+    ),
+    options={
+        "docker|podman|docker-compose": "-f= --file= -H= --context= --profile= --project-name="
+    },
+    handlers={"sh|bash|zsh|dash|ksh|ash|fish": _shell, "xargs": _xargs, "env": _env},
+)

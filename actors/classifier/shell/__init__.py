@@ -1,0 +1,1 @@
+"""Shell syntax: from a command line to simple commands and their arguments."""

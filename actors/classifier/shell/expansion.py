@@ -1,0 +1,146 @@
+"""From words to the arguments that a program would be given."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from typing import TYPE_CHECKING
+
+from actors.classifier.rules import common
+from actors.classifier.shell import patterns
+from actors.classifier.shell.values import DOWNLOADED, UNKNOWN, UNKNOWN_VALUE
+from actors.classifier.shell.words import Part, Word, WordReader
+
+if TYPE_CHECKING:
+    from actors.classifier.interpreter import Shell
+
+_MAX_ALTERNATIVES = 16
+_DEFAULTED = re.compile(r"(\w+):?[-=]")
+_REVEALS_VALUE = re.compile(r"\w++(?!:?\+)")
+
+
+def expand(word: Word, shell: Shell) -> list[str]:
+    """A loop's variable gives one argument for each of its values."""
+    if word.parts is None:
+        if not patterns.HAS_PATTERN.search(word.source):
+            return [word.source]
+        return _expand_patterns(word.source, word.source, shell)
+    arguments = []
+    splits = any(part.kind != "text" and not part.quoted for part in word.parts)
+    for value, shape in _substitute(word.parts, shell):
+        spans = (
+            [field.span() for field in re.finditer(r"\S+", shape)] if splits else [(0, len(value))]
+        )
+        shell.budget.spend(len(spans))
+        for start, end in spans:
+            arguments += _expand_patterns(value[start:end], shape[start:end], shell)
+    return arguments
+
+
+def expand_text(word: Word, shell: Shell) -> list[str]:
+    """The values of an assignment or heredoc, which are neither split nor matched to files."""
+    if word.parts is None:
+        choices = [(word.source, word.source)]
+    else:
+        choices = _substitute(word.parts, shell)
+    home = shell.place.home
+    return [(patterns.expand_tilde(*choice, home) or choice)[0] for choice in choices]
+
+
+def _substitute(parts: tuple[Part, ...], shell: Shell) -> list[patterns.Shaped]:
+    columns = [[part.text] if part.kind == "text" else _values(part, shell) for part in parts]
+    choices = []
+    for row in range(min(max(map(len, columns), default=1), _MAX_ALTERNATIVES)):
+        pieces = [column[min(row, len(column) - 1)] for column in columns]
+        shell.budget.spend(len(pieces) + sum(map(len, pieces)) // 256)
+        shape = "".join(
+            "_" * len(piece) if part.quoted or UNKNOWN in piece else piece
+            for part, piece in zip(parts, pieces, strict=True)
+        )
+        choices.append(("".join(pieces), shape))
+    return choices
+
+
+def _values(part: Part, shell: Shell) -> list[str]:
+    if part.kind == "variable":
+        return _variable(part.text, shell)
+    if part.kind == "opaque":
+        return _opaque(part.text, shell)
+    if part.kind == "backticks" and shell.only_text:
+        return [UNKNOWN_VALUE]  # In prose, backticks mark a name.
+    shell.note(common.SUBSTITUTION)
+    output = shell.capture(part.text)
+    if output.downloaded:
+        return [DOWNLOADED]
+    if output.text is None:
+        return [UNKNOWN_VALUE]
+    if part.kind == "process":
+        shell.mention_text(output.text)
+        return [UNKNOWN_VALUE]
+    return [output.text.rstrip("\n")]
+
+
+def _variable(name: str, shell: Shell) -> list[str]:
+    if name in shell.variables:
+        values = shell.variables[name]
+        if len(values) > _MAX_ALTERNATIVES:
+            return [*values[: _MAX_ALTERNATIVES - 1], UNKNOWN_VALUE]
+        return values
+    if name == "HOME":
+        return [shell.place.home]
+    if name == "PWD":
+        return [folder or UNKNOWN_VALUE for folder in shell.folders]
+    if name == "?":
+        return ["0"]
+    shell.note(common.UNKNOWN_EXPANSION)
+    return ["/tmp" if name == "TMPDIR" else f"{UNKNOWN}${{{name}}}"]
+
+
+def _opaque(source: str, shell: Shell) -> list[str]:
+    shell.note(common.UNKNOWN_EXPANSION)
+    inner = source
+    if "$" in source or "`" in source:
+        if shell.may_unwrap:
+            with shell.deeper():
+                inner = expand_text(WordReader(source, shell.budget).expandable(), shell)[0]
+        else:
+            shell.scan_loosely(source)
+    if defaulted := _DEFAULTED.match(inner):
+        return [*_variable(defaulted[1], shell), inner[defaulted.end() :]]
+    name = _REVEALS_VALUE.match(source)
+    return [f"{UNKNOWN}${{{name[0]}}}" if name else UNKNOWN_VALUE]
+
+
+def _expand_patterns(value: str, shape: str, shell: Shell) -> list[str]:
+    if not patterns.HAS_PATTERN.search(shape):
+        return [value]
+    words = patterns.expand_braces(value, shape)
+    if words is None or (shape[0] == "=" and shape[1:2].isalpha()):  # zsh reads `=ls` as a path.
+        shell.note(common.UNKNOWN_EXPANSION)
+        return [value + UNKNOWN]
+    shell.budget.spend(len(words) * 4)
+    arguments: list[str] = []
+    for word in words:
+        expanded = patterns.expand_tilde(*word, shell.place.home)
+        if expanded is None:
+            shell.note(common.UNKNOWN_EXPANSION)
+            arguments.append(UNKNOWN + word[0])
+        elif patterns.IS_GLOB.search(expanded[1]) and UNKNOWN not in expanded[0]:
+            arguments += _glob(*expanded, shell)
+        elif expanded[0]:
+            arguments.append(expanded[0])
+    return arguments
+
+
+def _glob(value: str, shape: str, shell: Shell) -> list[str]:
+    matches: list[str] = []
+    for folder in () if shell.only_text else shell.folders:
+
+        def entries(path: str, base: str | None = folder) -> tuple[str, ...] | None:
+            return None if base is None else shell.paths.entries(posixpath.join(base, path))
+
+        found = patterns.expand_glob(value, shape, entries)
+        if found is None:
+            shell.note(common.UNKNOWN_EXPANSION)
+        matches += found or ()
+    return [patterns.Matched(match, value) for match in dict.fromkeys(matches or [value])]

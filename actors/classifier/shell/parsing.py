@@ -1,0 +1,110 @@
+"""Splitting a command line into tokens: by its syntax tree, or failing that by a linear scan."""
+
+import re
+import threading
+
+import tree_sitter_bash
+from tree_sitter import Language, Parser
+
+from actors.classifier.budget import Budget
+from actors.classifier.shell.script import OPERATOR, Script
+
+# The parser is quadratic on long pipelines, and keeps open heredocs in a small fixed buffer.
+_MAX_TREE_CHARACTERS = 16 * 1024
+_MAX_PIPES = 200
+_MAX_HEREDOCS = 4
+_LONG_HEREDOC_LINE = re.compile(r"""<<-?\s*+(?:['"][^'"\n]{100}|\S{100}|\S*\\\s)""")
+
+_BASH = Language(tree_sitter_bash.language())
+_this_thread = threading.local()  # A parser may be used by one thread only.
+
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")  # The grammar takes some of these for blanks.
+_NON_ASCII = re.compile(r"[^\x00-\x7f]")
+_BLANKS = re.compile(r"(?:[ \t]++|\\\n)*+")
+_COMMENT = re.compile(r"#[^\n]*+")
+
+# Nodes that only arrange tokens. Any other node must be one whole token or a part of one.
+_STRUCTURE = frozenset(
+    """program list pipeline command redirected_statement file_redirect heredoc_redirect
+    herestring_redirect subshell compound_statement negated_command test_command unary_expression
+    binary_expression parenthesized_expression declaration_command unset_command
+    variable_assignments for_statement c_style_for_statement while_statement do_group if_statement
+    elif_clause else_clause case_statement case_item function_definition""".split()  # noqa: SIM905
+)
+
+
+def parse(text: str, budget: Budget) -> Script | None:
+    """None unless the tree has no error and accounts for every character as the shell would."""
+    if not _suits_the_parser(text):
+        return None
+    if not hasattr(_this_thread, "parser"):
+        _this_thread.parser = Parser(_BASH)
+    # With one byte for each character, the tree's offsets are indexes into the text.
+    source = text if text.isascii() else _NON_ASCII.sub("x", text)
+    budget.spend(len(source) // 16)
+    root = _this_thread.parser.parse(source.encode()).root_node
+    if root.has_error:
+        return None
+    script, at, pending = Script(text, budget), 0, [root]
+    while pending:
+        node = pending.pop()
+        if node.type in _STRUCTURE:
+            pending += node.children[::-1]
+            continue
+        start, end = node.byte_range
+        if at < start:
+            at = _read_gap(script, at, start)
+        if end <= at:
+            continue  # Part of a word or heredoc that has been read.
+        if at != start or (node.type == "comment") != (text[at] == "#"):
+            return None
+        at = _read_token(script, at)
+        if at < end:
+            return None
+    if _read_gap(script, at, len(text)) < len(text) or script.is_broken:
+        return None
+    script.finish()
+    return script
+
+
+def scan(text: str, budget: Budget) -> Script:
+    """A best effort in linear time, whatever the text. Nothing read this way may be Tier A."""
+    script, at = Script(text, budget), 0
+    while (at := _read_gap(script, at, len(text))) < len(text):
+        at = max(_read_token(script, at), at + 1)
+    script.finish()
+    return script
+
+
+def _suits_the_parser(text: str) -> bool:
+    return (
+        len(text) <= _MAX_TREE_CHARACTERS
+        and text.count("|") <= _MAX_PIPES
+        and text.count("<<") <= _MAX_HEREDOCS
+        and not _LONG_HEREDOC_LINE.search(text)
+        and not _CONTROLS.search(text)
+    )
+
+
+def _read_gap(script: Script, at: int, limit: int) -> int:
+    """Pass blanks and newlines. A newline ends a command even where the tree says otherwise."""
+    text = script.text
+    if at + 1 == limit and text[at] == " ":
+        return limit
+    while at < limit:
+        if blanks := _BLANKS.match(text, at, limit):
+            at = blanks.end()
+        if at == limit or text[at] != "\n":
+            break
+        at = script.read_newline(at)
+    return at
+
+
+def _read_token(script: Script, at: int) -> int:
+    text = script.text
+    if text[at] in "#&|;<>()0123456789":
+        if comment := _COMMENT.match(text, at):
+            return comment.end()
+        if operator := OPERATOR.match(text, at):
+            return script.read_operator(operator)
+    return script.read_word(at)

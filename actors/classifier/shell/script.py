@@ -1,0 +1,183 @@
+"""A script as a flat list of simple commands and the operators between them.
+
+It is built from tokens in source order, so it does not matter where the grammar hung a redirect.
+"""
+
+import re
+from dataclasses import dataclass, field
+from typing import Literal
+
+from actors.classifier.budget import Budget
+from actors.classifier.shell.words import Word, WordReader
+
+# `begin` and `end` enclose a group, loop, conditional or function.
+Operator = Literal["&&", "||", ";", "|", "&", "!", "(", ")", "begin", "end"]
+
+OPERATOR = re.compile(
+    r"(?P<redirect>&>>?|[0-9]*+(?:<<<|<<-?|<>|[<>]&|>\||>>?!(?= )|>>|[<>](?!\()))"
+    r"|&&|\|[|&]?|;;&?|;&|[;&()]"
+)
+_OPERATORS: dict[str, Operator] = {"&&": "&&", "||": "||", "|": "|", "|&": "|", "&": "&"}
+_KEYWORDS: dict[str, Operator] = {
+    **dict.fromkeys(("if", "while", "until", "{"), "begin"),
+    **dict.fromkeys(("then", "else", "elif", "do", "coproc"), ";"),
+    **dict.fromkeys(("fi", "done", "esac", "}"), "end"),
+    "!": "!",
+}
+_HEADINGS = ("for", "select", "case", "function")
+
+
+@dataclass(eq=False)
+class Heredoc:
+    marker: str
+    expands: bool
+    strips_tabs: bool
+    body: str = ""
+    closing_line: str = ""
+
+
+@dataclass
+class Redirect:
+    operator: str
+    target: Word
+    heredoc: Heredoc | None = None
+
+
+@dataclass
+class Command:
+    """`heading` is the keyword whose words these are, if they name no program."""
+
+    start: int
+    end: int = 0
+    words: list[Word] = field(default_factory=list)
+    redirects: list[Redirect] = field(default_factory=list)
+    heading: str = ""
+
+
+class Script:
+    """Each `read_` method takes the token at an index and returns the index after it."""
+
+    def __init__(self, text: str, budget: Budget) -> None:
+        self.text = text
+        self.steps: list[Command | Operator] = []
+        self.is_plain = True  # Nothing but simple commands, lists, pipes and subshells.
+        self._budget = budget
+        self._reader = WordReader(text, budget)
+        self._command: Command | None = None
+        self._redirect = ""
+        self._awaiting_bodies: list[Heredoc] = []
+        self._in_case_pattern = False
+        self._in_test = False
+
+    @property
+    def is_broken(self) -> bool:
+        return self._reader.broken
+
+    def read_word(self, start: int) -> int:
+        word, end = self._reader.word(start)
+        if self._redirect:
+            self._add_redirect(word, self._extend(start, end))
+        elif self._command is None and word.source in _KEYWORDS:
+            self.steps.append(_KEYWORDS[word.source])
+            self.is_plain = self._in_case_pattern = False
+        elif self._command is None and word.source in _HEADINGS and not self._in_case_pattern:
+            self.steps.append(";" if word.source == "function" else "begin")
+            self._extend(start, end).heading = word.source
+            self.is_plain = False
+        else:
+            self._add_word(word, self._extend(start, end))
+        return end
+
+    def read_operator(self, token: re.Match[str]) -> int:
+        self._budget.spend()
+        symbol, (start, end) = token[0], token.span()
+        if self._in_test and symbol != ";":
+            return end
+        if token.lastgroup == "redirect":
+            self._redirect = symbol.lstrip("0123456789")
+            self._extend(start, end)
+        elif self._in_case_pattern:
+            self._in_case_pattern = symbol != ")"
+            self._end_command(";")
+        elif symbol == "(":
+            return self._open_bracket(start)
+        elif symbol == ")":
+            self._end_command(")")
+        else:
+            self._end_command(_OPERATORS.get(symbol, ";"))
+            self._in_case_pattern = symbol in (";;", ";&", ";;&")
+        return end
+
+    def read_newline(self, start: int) -> int:
+        self._budget.spend()
+        if self._command or (self.steps and self.steps[-1] not in ("&&", "||", "|", ";")):
+            self._end_command(";")
+        end = start
+        for heredoc in self._awaiting_bodies:
+            begin = end + 1
+            heredoc.body, end = self._reader.heredoc_body(
+                begin, heredoc.marker, heredoc.strips_tabs
+            )
+            heredoc.closing_line = self.text[begin + len(heredoc.body) : end]
+            if heredoc.expands and "\\\n" + heredoc.marker[:1] in heredoc.body:
+                self._reader.broken = True  # Joined lines can spell the marker.
+        self._awaiting_bodies.clear()
+        return max(end, start + 1)
+
+    def finish(self) -> None:
+        self._end_command(";")
+
+    def _extend(self, start: int, end: int) -> Command:
+        if self._command is None:
+            self._command = Command(start, heading="pattern" if self._in_case_pattern else "")
+            self.steps.append(self._command)
+        self._command.end = end
+        return self._command
+
+    def _add_word(self, word: Word, command: Command) -> None:
+        command.words.append(word)
+        if command.heading == "function":
+            self._end_command(";")
+        elif command.heading == "case" and word.source == "in":
+            self._end_command(";")
+            self._in_case_pattern = True
+        elif word.source == "[[" and len(command.words) == 1:
+            self._in_test, self.is_plain = True, False
+        elif word.source == "]]":
+            self._in_test = False
+        elif word.source == "{" and command.words[0].source == "time":
+            self._end_command("begin")
+
+    def _add_redirect(self, target: Word, command: Command) -> None:
+        redirect = Redirect(self._redirect, target)
+        if self._redirect in ("<<", "<<-"):
+            parts = target.parts or ()
+            marker = "".join(part.text for part in parts) if parts else target.source
+            redirect.heredoc = Heredoc(
+                marker, not any(part.quoted for part in parts), self._redirect == "<<-"
+            )
+            self._awaiting_bodies.append(redirect.heredoc)
+        command.redirects.append(redirect)
+        self._redirect = ""
+
+    def _open_bracket(self, start: int) -> int:
+        if self.text.startswith("((", start):
+            inner_end = self._reader.closing(start + 2, ")")
+            if self.text.startswith("))", inner_end):
+                self.is_plain = False
+                command = self._extend(start, inner_end + 2)
+                command.heading = "arithmetic"
+                inner = WordReader(self.text[start + 2 : inner_end], self._budget)
+                command.words.append(inner.expandable())
+                self._end_command(";")
+                return inner_end + 2
+        if self._command:  # A function's definition, or no shell at all.
+            self.is_plain = False
+            if self.text.startswith("()", start) and len(self._command.words) == 1:
+                self._command.heading = "function"
+        self._end_command("(")
+        return start + 1
+
+    def _end_command(self, operator: Operator) -> None:
+        self._command, self._redirect, self._in_test = None, "", False
+        self.steps.append(operator)

@@ -1,0 +1,24 @@
+"""What is known about arguments and about the data that flows between commands."""
+
+from typing import NamedTuple
+
+# No real argument holds a NUL, so one marks the place where a value stops being known. What
+# follows it is a variable's name, which is unknown again when the text is read as a script.
+UNKNOWN = "\0"
+UNKNOWN_VALUE = UNKNOWN + "${_}"
+DOWNLOADED_NAME = "${_downloaded}"
+DOWNLOADED = UNKNOWN + DOWNLOADED_NAME
+
+# Every folder that the shell may be in. None is one that cannot be known.
+Folders = tuple[str | None, ...]
+
+
+class Stream(NamedTuple):
+    """`unread` marks a heredoc's text that no command has yet taken as code or as a message."""
+
+    text: str | None = None
+    downloaded: bool = False
+    unread: bool = False
+
+
+NOTHING = Stream()

@@ -1,0 +1,107 @@
+"""Hiding literal secrets in text that is about to be stored, logged or sent.
+
+Code is never hidden: a person must be able to see everything that a command would run.
+"""
+
+import re
+
+MASK = "[masked]"
+
+# Most text holds none of these, and is returned after one search.
+_CLUE = re.compile(
+    r"token|secret|pass|pwd|key|auth|bearer|credential|cookie|signature|sig=|://|-u|mysql|mariadb"
+    r"|redis|login|gh[pousr]_|_pat|glpat|[sr]k[-_]|xox|xapp|a[ks]ia|aiza|npm_|pypi-|hf_|eyj|whsec"
+    r"|sg\.|_v1_|shp|ya29|hvs\.|\d:[\w-]{30}"
+)
+_KNOWN_SHAPE = re.compile(
+    r"""(?<![A-Za-z0-9_-])(?:
+        gh[pousr]_[A-Za-z0-9]{16,} | github_pat_\w{20,} | glpat-[\w-]{16,}
+      | sk-(?=[\w-]{0,200}[0-9A-Z])[\w-]{20,} | [sr]k_(?:live|test)_\w{8,} | whsec_\w{16,}
+      | (?:xox[a-z]|xapp)-[\w-]{10,} | A[KS]IA[A-Z0-9]{16} | AIza[\w-]{30,} | ya29\.[\w-]{20,}
+      | (?:npm|hf|shpat|do[opr]_v1)_[A-Za-z0-9]{30,} | pypi-[\w-]{40,} | hvs\.[\w-]{20,}
+      | SG\.[\w-]{16,}+\.[\w-]{16,} | eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*
+    ) | (?<![0-9])[0-9]{6,12}:[\w-]{34,}""",
+    re.VERBOSE | re.ASCII,
+)
+_PRIVATE_KEY = re.compile(
+    r"(-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----(?:\s|\\n)++)"
+    r"(?:[A-Za-z0-9+/=]{16,}+(?:\s|\\n)*+)++(?:[A-Za-z0-9+/]{1,15}+=++(?:\s|\\n)*+)?"
+)
+_PLAIN = r"""[^\s'"`$;|&<>()\\]"""
+_BY_POSITION = re.compile(
+    r"""(://[^\s/:@'"`$;|&]{0,256}+:)(?:(?!\$[({A-Z])[^\s/@'"`;|<>()]){1,256}+(?=@)"""
+    rf"|(https?://)[\w-]{{20,256}}+(?=@)"
+    rf"|(hooks\.slack\.com/services/|discord\.com/api/webhooks/){_PLAIN}++"
+    rf"|((?i:\bbearer|authorization['\"]?: *+['\"]?(?:basic|token)) ++)(?=[^\s]{{4}}){_PLAIN}++"
+    rf"|(\bcurl\b[^\n;|]{{0,300}}? (?:-u|--user)[ =]?['\"]?[\w.@-]{{0,100}}+:){_PLAIN}++"
+)
+_NAME = (
+    r"(?i:token|secret|pass(?:word|wd|phrase)|(?<![a-z])pass|[_-]pwd|[_-]pat|credentials?|cookie"
+    r"|(?:api|access|private|secret|auth)[_-]?key|_key(?:_base)?|[_-]auth|signature|(?<=[?&])(?:sig|key))"
+)
+_INTRODUCTION = re.compile(
+    rf"""{_NAME}(?:=(?!=)|\\?['"][ \t]{{0,8}}[:=][ \t]{{0,8}}|:[ \t]{{1,8}}(?=\S{{8}})"""
+    r"""(?![A-Za-z]*+[\s'"])|[ \t]=[ \t](?=['"]))"""
+    rf"|(?<![\w-])--[a-z-]{{0,24}}?(?:token|secret|password|pass|passphrase|-key)[ \t]{{1,8}}(?![-/.~])"
+    r"|\b(?:mysql\w*|mariadb)\b[^\n;|&]{0,200}? -p"
+    r"|\b(?:sshpass|docker login)\b[^\n;|&]{0,200}? -p ?+|\bredis-cli\b[^\n;|&]{0,200}? -a "
+    r"|\bsecret set [^\n;|&]{0,200}? (?:-b|--body)[ =]"
+    r"|(?i:_(?:secret_access_key|session_token|authtoken) (?=\S{16})|(?:password|identified by) (?='))"
+)
+_VALUE = re.compile(rf"""(\\?['"]|)({_PLAIN}++)""")
+_QUOTED_VALUE = re.compile(r"""(')([^'\n]{1,512}+)'|(")([^"\n`$\\]{1,512}+)["]""")
+_QUOTING = re.compile(r"""\\.|'[^']*+'?|"(?:[^"\\]++|\\.)*+"?|(?<!\S)#[^\n]*+|<<""", re.DOTALL)
+_NOT_SECRET = re.compile(
+    r"(?i)true|false|null|none|\d{1,3}|(?:\.\.?|~)/.*|\[(?:masked|project)\].*"
+)
+
+
+def mask_secrets(text: str) -> str:
+    """Takes time in proportion to the text's length. Masking twice changes nothing more."""
+    if not _CLUE.search(text.lower()):
+        return text
+    if "PRIVATE KEY" in text:
+        text = _PRIVATE_KEY.sub(rf"\1{MASK}\n", text)
+    text = _KNOWN_SHAPE.sub(MASK, text)
+    text = _BY_POSITION.sub(lambda found: found[found.lastindex or 0] + MASK, text)
+    return _mask_named_values(text)
+
+
+def _mask_named_values(text: str) -> str:
+    pieces, done, at = [], 0, 0
+    quotes = _OpeningQuotes(text)
+    while introduction := _INTRODUCTION.search(text, at):
+        at = introduction.end()
+        value = _QUOTED_VALUE.match(text, at)
+        # A quote that closes a string is followed by code, however much it looks like a value.
+        if not value or not (quotes.opens_at(at) or _is_json(text, at, value)):
+            value = _VALUE.match(text, at)
+        if value:
+            start, at = value.span(value.lastindex or 0)
+            if not _NOT_SECRET.fullmatch(text, start, at):
+                pieces += [text[done:start], MASK]
+                done = at
+    return "".join([*pieces, text[done:]])
+
+
+def _is_json(text: str, at: int, value: re.Match[str]) -> bool:
+    follows_a_key = text[max(at - 3, 0) : at].rstrip().endswith('":')
+    return follows_a_key and not re.search(r"[';|<>]|&&|& ", value[0])
+
+
+class _OpeningQuotes:
+    """Where the shell would open a string. Asked in rising order, it reads the text once."""
+
+    def __init__(self, text: str) -> None:
+        self._tokens = _QUOTING.finditer(text)
+        self._start = -1
+        self._lost = False
+
+    def opens_at(self, index: int) -> bool:
+        while self._start < index and not self._lost:
+            token = next(self._tokens, None)
+            if token is None or token[0] == "<<":  # Quotes in a heredoc need not pair up.
+                self._lost = True
+            else:
+                self._start = token.start()
+        return self._start == index
