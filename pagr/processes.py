@@ -8,6 +8,7 @@ import sys
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +26,7 @@ def spawn(home: Home, service: Service, options: Sequence[str] = ()) -> subproce
     """By absolute path, isolated and away from the repository, so that none of its code can run."""
     make_private_folder(home.diagnostics)
     verb = "run" if service == "bridge" else "gateway"
-    start = Path(__file__).with_name("start.py")
+    start = import_module("_pagr_start").__file__ or ""  # The name that `start.py` is installed as.
     env = {name: value for name, value in os.environ.items() if name != "PAGR_TELEGRAM_TOKEN"}
     flags = os.O_WRONLY | os.O_CREAT | os.O_TRUNC
     with open(os.open(_stderr_file(home, service), flags, 0o600), "wb") as stderr:

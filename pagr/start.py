@@ -1,8 +1,8 @@
 """The way into Pagr for the `pagr` command and for the daemons that it starts.
 
 A repository can hold packages named `pagr`, `actors` or `events`, and an agent can write them.
-Isolated mode keeps them off the import path. The wheel also installs this file under a name of
-its own, because until then even `import pagr` is unsafe.
+Isolated mode keeps them off the import path. The wheel installs this file as `_pagr_start`,
+because until then even `import pagr` is unsafe.
 """
 
 import os
@@ -23,8 +23,6 @@ def main() -> None:
 def _restore_own_installation() -> None:
     """Isolated mode also drops the folder that `pip install --user` installs into."""
     folder = os.path.dirname(os.path.abspath(__file__))
-    if os.path.basename(folder) == "pagr":
-        folder = os.path.dirname(folder)
     if folder not in sys.path:
         import site
 

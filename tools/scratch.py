@@ -27,6 +27,7 @@ class Scratch:
     def __init__(self, home: Path) -> None:
         self.home = home
         self.state = home / ".pagr"
+        self.program: list[str | Path] = [PAGR]
         self.env = {"HOME": str(home), "PATH": os.defpath, "LANG": "C.UTF-8"}
 
     def repository(self, name: str = "checkout-api") -> Path:
@@ -39,7 +40,7 @@ class Scratch:
     ) -> subprocess.CompletedProcess[str]:
         """Run to the end. Any exit code but `expect` is an error, unless that is None."""
         run = subprocess.run(
-            [PAGR, *args],
+            [*self.program, *args],
             cwd=cwd or self.home,
             env=self.env,
             input=stdin,
