@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import assert_never
 
 from events import stored
+from events.policy import Policy
 from events.stored import Event, Fault, RefusalCause, TerminalAnswer
 
 _ROUTES = {
@@ -59,9 +60,9 @@ def describe(event: Event) -> str:
         case stored.Abandoned():
             return _FAULTS[event.fault]
         case stored.AnsweredInTerminal():
-            return f"{_TERMINAL[event.answer]} (seen from {event.sign})"
+            return f"{_TERMINAL[event.answer]} ({_sign(event.sign)})"
         case stored.Superseded():
-            return f"{_TERMINAL[event.answer]}, and that answer stood (seen from {event.sign})"
+            return f"{_TERMINAL[event.answer]}, and that answer stood ({_sign(event.sign)})"
         case stored.HandedBack():
             return "handed back to the terminal, where it can be seen"
         case stored.Delivered():
@@ -75,10 +76,7 @@ def describe(event: Event) -> str:
         case stored.CommandRefused():
             return f"refused a command: {event.cause}"
         case stored.PolicyChanged():
-            fields = event.policy.__struct_fields__
-            return "policy: " + ", ".join(
-                f"{name}={getattr(event.policy, name)}" for name in fields
-            )
+            return f"the policy became: {_policy(event.policy)}"
         case stored.ProjectRegistered():
             return f"registered {event.project.display_name} ({event.project.project_id})"
         case stored.ProjectRemoved():
@@ -93,3 +91,18 @@ def describe(event: Event) -> str:
             return f"a new segment began, in format {event.format}"
         case _:
             assert_never(event)
+
+
+def _sign(sign: str) -> str:
+    return (
+        "the agent stopped its hook" if sign == "hook_dropped" else f"the agent's {sign} showed it"
+    )
+
+
+def _policy(policy: Policy) -> str:
+    switches = {
+        "smart-approvals": policy.smart_approvals_tier_a,
+        "high-risk-by-text": policy.high_risk_by_text,
+    }
+    spelled = (f"{name} {'on' if value else 'off'}" for name, value in switches.items())
+    return f"{', '.join(spelled)}, approval-timeout {policy.approval_timeout_seconds} s"

@@ -43,6 +43,8 @@ def list_channels(as_json: JsonFlag = False) -> None:
     elif channels:
         rows = ((c["kind"], "yes" if c["linked"] else "no", c["problem"] or "") for c in channels)
         print_table(("CHANNEL", "LINKED", "PROBLEM"), rows)
+        for unlinked in (c["kind"] for c in channels if not c["linked"]):
+            say(f"To finish linking, run `pagr channel add {unlinked}`.")
     else:
         say("No channels yet. Run `pagr channel add telegram`.")
 

@@ -23,11 +23,11 @@ def up(
     home = Home.locate()
     home.create()
     setup.register_repository(home)
-    setup.install_hooks(home, yes)
+    hooked = setup.install_hooks(home, yes)
     setup.offer_smart_approvals(home, yes)
     with locked(home.lock("up")):
         children = startup.start_services(home, port)
-    setup.print_next_step(home)
+    setup.print_next_step(home, hooked)
     if foreground:
         startup.supervise(home, children)
 
@@ -37,6 +37,6 @@ def down() -> None:
     from pagr.cli.startup import stop_services
 
     if stop_services(Home.locate()):
-        done("Pagr is stopped. Agents ask in their own terminal until `pagr up`.")
+        done("Pagr is stopped, and whatever was waiting is denied. `pagr up` starts it again.")
     else:
         say("Pagr was not running.")

@@ -44,7 +44,11 @@ def link_telegram(home: Home, api_url: str) -> None:
         segno.make(link).terminal(compact=True, border=2)
         say("\nWaiting for you to press Start…")
         sys.stdout.flush()
-        _await_person(home, store, code)
+        try:
+            _await_person(home, store, code)
+        except KeyboardInterrupt:
+            say("\nStopped waiting. The link still works until it is 15 minutes old.")
+            raise
     done("Telegram is linked. Run `claude` as usual, and its requests will reach you there.")
 
 

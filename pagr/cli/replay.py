@@ -38,6 +38,7 @@ def replay(
             "Keep a copy of the log: either it was rewritten, or Pagr has a fault to report.",
         )
     if approval and not found:
-        raise Refused(f'The log has no approval "{approval}".', "`pagr replay` lists them all.")
+        hint = "`pagr replay` lists their ids. The number in a text is not one."
+        raise Refused(f'The log has no approval "{approval}".', hint)
     if not (found or as_json):
         say("No agent has asked anything yet.")

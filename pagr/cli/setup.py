@@ -39,10 +39,11 @@ def register_repository(home: Home) -> None:
             warn(f"This repository was not registered. {refusal.message} {refusal.hint}")
 
 
-def install_hooks(home: Home, yes: bool) -> None:
+def install_hooks(home: Home, yes: bool) -> bool:
+    """Whether an agent's requests will reach Pagr."""
     if not claude.is_present():
         warn("Claude Code was not found. Install it, then run `pagr up` again.")
-        return
+        return False
     path = claude.settings_path()
     try:
         if claude.is_installed(home):
@@ -52,8 +53,11 @@ def install_hooks(home: Home, yes: bool) -> None:
             done(f"added Claude Code's hooks to {path}")
         else:
             warn("Pagr will not see Claude Code's requests until you run `pagr hook install`.")
+            return False
     except PagrError as error:
         warn(f"Claude Code's hooks were not installed. {error.message} {error.hint}")
+        return False
+    return True
 
 
 def offer_smart_approvals(home: Home, yes: bool) -> None:
@@ -72,18 +76,20 @@ def offer_smart_approvals(home: Home, yes: bool) -> None:
         asked.touch(0o600)
 
 
-def print_next_step(home: Home) -> None:
+def print_next_step(home: Home, hooked: bool) -> None:
     with closing(open_store(home)) as store:
         linked, policy = store.channels.linked(), store.owner.settings().policy
     say()
     program = os.path.join(sysconfig.get_path("scripts"), "pagr")
     if shutil.which("pagr") is None and os.path.exists(program):
         alias = shlex.quote(shlex.quote(program))  # Once for the alias, and once for its use.
-        say(f"`pagr` is not on your PATH. Add this to your shell's profile: alias pagr={alias}")
+        say(f"`pagr` is not on your PATH. Unless you have it already, add: alias pagr={alias}")
     if not policy.smart_approvals_tier_a:
         say("Tier A requests are never texted, and wait in the agent's terminal.")
         say("To have them approved for you: pagr settings set smart-approvals on")
-    if linked:
+    if not hooked:
+        say("Next: no agent's requests reach Pagr yet. See the warning above.")
+    elif linked:
         say(f"Next: run `claude` as usual. Its requests reach you on {', '.join(linked)}.")
     else:
         say("Next: link your phone with `pagr channel add telegram`.")

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from events.errors import NotRunning
+from events.errors import NotRunning, PagrError
 from pagr.cli.output import JsonFlag, done, print_json, print_table, say, warn
 from pagr.home import Home
 
@@ -20,7 +20,7 @@ def status(as_json: JsonFlag = False) -> None:
         "gateway": {"url": gateway.get("url"), "pid": gateway.get("pid")},
         "channels": describe_channels(home, gateway),
         "pending": bridge.get("pending", []),
-        "problems": bridge.get("problems", []),
+        "problems": [*bridge.get("problems", []), *_hook_problems(home)],
     }
     if as_json:
         print_json(report)
@@ -32,6 +32,17 @@ def status(as_json: JsonFlag = False) -> None:
         if error := last_error(home, "bridge"):
             raise NotRunning(f"The bridge is not running. {error.message}", error.hint)
         raise NotRunning("The bridge is not running.", "Start it with `pagr up`.")
+
+
+def _hook_problems(home: Home) -> list[str]:
+    from pagr.agents.claude import install as claude
+
+    try:
+        if claude.is_installed(home):
+            return []
+    except PagrError as error:
+        return [f"Claude Code's hooks cannot be checked. {error.message} {error.hint}"]
+    return ["Claude Code's hooks are missing or out of date. Run `pagr hook install`."]
 
 
 def _print_report(report: dict[str, Any], link_problem: str | None) -> None:

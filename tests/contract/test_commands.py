@@ -45,6 +45,12 @@ def test_down_stops_both_and_status_says_so(pagr):
     assert "not running" in pagr.scratch.pagr("down").stdout
 
 
+def test_status_says_when_no_request_can_arrive(pagr):
+    assert status(pagr)["problems"] == []
+    pagr.scratch.pagr("hook", "uninstall")
+    assert "pagr hook install" in status(pagr)["problems"][0]
+
+
 def test_a_second_bridge_is_refused(pagr):
     assert "already running" in pagr.scratch.pagr("daemon", "run", expect=5).stderr
 

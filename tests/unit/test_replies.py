@@ -39,6 +39,7 @@ def test_documented_denials(text):
         ("👍🏽", Reply("allow")),
         ("#3", Reply("number", 3)),
         ("no 2: use pnpm, not npm", Reply("deny", 2, "use pnpm, not npm")),
+        ("no 16 use a branch", Reply("deny", 16, "use a branch")),
         ("/status", Reply("status")),
     ],
 )

@@ -26,7 +26,7 @@ _PHRASES = {
 _CODE = re.compile(r"(?:#|number )? ?([0-9]{1,6})(?: |$)")
 _APOSTROPHES_AND_EMOJI_STYLES = re.compile("['’‘\ufe0e\ufe0f\U0001f3fb-\U0001f3ff]")
 _SEPARATORS = re.compile(r'[\s.,!:;"“”–—-]+')
-_BEFORE_REASON = re.compile(r"[,.:;!\n]|\s[-–—]\s")
+_BEFORE_REASON = re.compile(r"[,.:;!\n]|\s[-–—]\s|\s(?=(?:use|try|because)\s)", re.IGNORECASE)
 _MERE_ACKNOWLEDGEMENT = re.compile(f"(ok|okay) ({_COURTESY})(?<!please)(?<!pls)")
 
 

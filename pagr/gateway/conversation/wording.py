@@ -103,14 +103,16 @@ def which_one(pending: Sequence[Request], ended: Sequence[Request], verb: Decisi
 def no_match(pending: Sequence[Request]) -> Text:
     if not pending:
         return waiting(pending)
-    opening = "That matches no request that you had been sent, so nothing was done. Waiting now:"
+    opening = "That matches no recent request in this chat, so nothing was done. Waiting now:"
     return (Span(opening), *_listing(pending))
 
 
 def unclear(pending: Sequence[Request]) -> Text:
     if not pending:
         return plain('Nothing is waiting for an answer. Send "help" to see what Pagr understands.')
-    opening = 'That was not a clear answer, so nothing was done. Send just "approve" or "deny".'
+    code = f" {pending[-1].code}" if len(pending) > 1 else ""
+    how = f'Answer one request at a time, with just "approve{code}" or "deny{code}".'
+    opening = f"That was not a clear answer, so nothing was done. {how}"
     return (Span(opening), *_listing(pending))
 
 
@@ -150,4 +152,6 @@ def _fate(request: Request) -> str:
             return "✅ Approved."
         case "denied", "text" | "dashboard" | "step_up":
             return "🚫 Denied."
+        case "denied", _:
+            return "🚫 Denied by Pagr: it was stopped, or could no longer hold this request."
     return "🚫 Withdrawn: it is no longer waiting for an answer."
