@@ -36,17 +36,19 @@ _BY_POSITION = re.compile(
     rf"|(\bcurl\b[^\n;|]{{0,300}}? (?:-u|--user)[ =]?['\"]?[\w.@-]{{0,100}}+:){_PLAIN}++"
 )
 _NAME = (
-    r"(?i:token|secret|pass(?:word|wd|phrase)|(?<![a-z])pass|[_-]pwd|[_-]pat|credentials?|cookie"
-    r"|(?:api|access|private|secret|auth)[_-]?key|_key(?:_base)?|[_-]auth|signature|(?<=[?&])(?:sig|key))"
+    r"(?=[TSPCAKtspcak_-])(?i:token|secret|pass(?:word|wd|phrase)|(?<![a-z])pass(?!:)|[_-]pwd"
+    r"|[_-]pat|credentials?|cookie|(?:api|access|private|secret|auth)[_-]?key|_key(?:_base)?"
+    r"|[_-]auth|signature(?!:)|(?<=[?&])(?:sig|key))"
 )
 _INTRODUCTION = re.compile(
     rf"""{_NAME}(?:=(?!=)|\\?['"][ \t]{{0,8}}[:=][ \t]{{0,8}}|:[ \t]{{1,8}}(?=\S{{8}})"""
     r"""(?![A-Za-z]*+[\s'"])|[ \t]=[ \t](?=['"]))"""
-    rf"|(?<![\w-])--[a-z-]{{0,24}}?(?:token|secret|password|pass|passphrase|-key)[ \t]{{1,8}}(?![-/.~])"
+    r"|--(?<![\w-]--)[a-z-]{0,24}?(?:token|secret|pass(?:word|phrase)?|-key)[ \t]{1,8}(?![-/.~])"
     r"|\b(?:mysql\w*|mariadb)\b[^\n;|&]{0,200}? -p"
     r"|\b(?:sshpass|docker login)\b[^\n;|&]{0,200}? -p ?+|\bredis-cli\b[^\n;|&]{0,200}? -a "
     r"|\bsecret set [^\n;|&]{0,200}? (?:-b|--body)[ =]"
-    r"|(?i:_(?:secret_access_key|session_token|authtoken) (?=\S{16})|(?:password|identified by) (?='))"
+    r"|(?i:_(?:secret_access_key|session_token|authtoken) (?=\S{16}))"
+    r"|(?i:(?:password|identified by) (?='))"
 )
 _VALUE = re.compile(rf"""(\\?['"]|)({_PLAIN}++)""")
 _QUOTED_VALUE = re.compile(r"""(')([^'\n]{1,512}+)'|(")([^"\n`$\\]{1,512}+)["]""")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 _MESSAGE_FLAGS = """--message=data --body=data --title=data --description=data --notes=data
     --comment=data --reason=data --grep=data --query=data --search=data"""
 _UNRECOGNISED = Entry(Row("*", common.UNRECOGNISED, _MESSAGE_FLAGS))
+_FLAG_LIKE = re.compile(r"--?[A-Za-z]")  # Where a value is optional, this would be a flag.
 _GIVES_A_PROGRAM = frozenset(("code", "script", "module"))
 # With these, a name such as `prod.yaml` is only looked at, or made, in the project.
 _HARMLESS_TO_PRODUCTION = frozenset(
@@ -130,6 +132,8 @@ class Call:
             roles = roles[1:]
         if parsed.operand_role:
             roles = [parsed.operand_role]
+        if parsed.operand_role == "write" and not operands:  # As in `eslint --fix`.
+            self.note(common.REWRITE)
         if "into" in given:
             roles = [roles[0]]
         pairs = assign_roles(roles, operands)
@@ -165,11 +169,13 @@ class Call:
 def _is_as_listed(entry: Entry, parsed: Arguments, subcommand: Sequence[str]) -> bool:
     """Whether a careful reading of the arguments still finds this row, and nothing more."""
     if "*" in entry.flags:  # BSD programs take a late flag for a file's name.
-        flags_known = not any("/" in flag for flag in parsed.unknown_flags)
+        doubtful = [flag for flag in parsed.unknown_flags if "/" in flag]
     else:
-        flags_known = not parsed.unknown_flags
+        doubtful = parsed.unknown_flags or [
+            value for role, value in parsed.values if role != "pattern" and _FLAG_LIKE.match(value)
+        ]
     return (
-        flags_known
+        not doubtful
         and parsed.operands[: len(subcommand)] == list(subcommand)
         and not any(needed.isdisjoint(parsed.flags) for needed in entry.needed_flags)
     )

@@ -87,9 +87,10 @@ def _judge(action: Action, shell: Shell) -> None:
             if _is_too_large(command):
                 shell.note(_TOO_LARGE)
                 return
-            shell.discard(shell.run(command))
+            shell.end_pipeline(shell.run(command))
             if "\0" in command:  # Some shells drop a NUL, and others stop at it.
                 shell.discard(shell.run_inner(command, (shell.place.cwd,)))
+            shell.file_contents.is_complete = True
             if leaves_sandbox:
                 shell.findings.add(_LEAVES_SANDBOX)
         case AccessFiles(files):

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 _SQL_NOISE = re.compile(r"'[^']*+'|--[^\n]*+|/\*[^*]*+\*/")
 _SQL_DESTROYS = re.compile(
-    r"\bdrop\s++(?:table|database|schema|keyspace|column|owned|user|role|index|(?:materialized )?view)\b"
+    r"\bdrop\s++(?:table|database|schema|keyspace|column|owned|user|role|index|view)\b"
     r"|\btruncate\s++[\w\"`]|\bflush(?:all|db)\b|\.drop(?:database)?\(|\.(?:deletemany|remove)\(\{?\}?\)"
 )
 _SQL_CHANGES_ROWS = re.compile(r"\bdelete\s++from\b|\bupdate\s++\S{1,200}+\s++set\b")

@@ -17,7 +17,7 @@ from actors.classifier.rules.catalogue import VERSION_FLAGS, find_program
 from actors.classifier.shell import parsing
 from actors.classifier.shell.expansion import expand, expand_text
 from actors.classifier.shell.folders import FolderTracker
-from actors.classifier.shell.script import Command, Heredoc, Script
+from actors.classifier.shell.script import Command, Script
 from actors.classifier.shell.values import DOWNLOADED_NAME, NOTHING, UNKNOWN, Folders, Stream
 from events.actions import Place
 from events.facts import Facts
@@ -45,7 +45,7 @@ class Shell:
         self.part = ""  # The command being judged, as it was written.
         self.only_text = False  # Reading text that may be prose: only Tier C counts.
         self.scanning = False  # In the last-resort scan, which unwraps nothing.
-        self._heredocs_in_pipe: list[tuple[Heredoc, list[str]]] = []
+        self._output_may_run = False
 
     @property
     def may_unwrap(self) -> bool:
@@ -80,6 +80,8 @@ class Shell:
             script = parsing.scan(text, self.budget)
         elif not script.is_plain:
             self.note(common.CONTROL_FLOW)
+        if "<<" in text and script.pipes_a_group():
+            self._output_may_run = True
         output = self._follow(script, stdin)
         if script.is_broken and not self.only_text:
             self.scan_loosely(text)
@@ -95,7 +97,10 @@ class Shell:
         return inner.run(text, stdin)
 
     def capture(self, text: str) -> Stream:
-        return self.run_inner(text, self.folders)
+        outer, self._output_may_run = self._output_may_run, True
+        output = self.run_inner(text, self.folders)
+        self._output_may_run = outer
+        return output
 
     def unwrap(self, argv: list[str], folders: Folders, stdin: Stream) -> Call | None:
         self.note(common.WRAPPER)
@@ -129,6 +134,11 @@ class Shell:
             inner.scanning = True
             text_scan.scan_words(inner, text.replace(UNKNOWN, ""), stdin)
 
+    def end_pipeline(self, output: Stream) -> None:
+        if output.heredoc and output.saved_to and not self._output_may_run:
+            self.file_contents.wrote(output.heredoc, output.saved_to)
+        self.discard(output)
+
     def discard(self, stream: Stream) -> None:
         """A heredoc that nothing took as code or as a message is still read as commands."""
         if stream.unread and stream.text:
@@ -145,7 +155,8 @@ class Shell:
             return
         self.note(common.ASSIGNMENT)
         values = [choice[found.end() :] for choice in choices]
-        self._remember(found[1], values)
+        # The assignment may be skipped at run time, so the earlier values stay possible.
+        self._remember(found[1], list(dict.fromkeys(values + self.variables.get(found[1], []))))
         if self.only_text:
             return
         for value in values:
@@ -160,6 +171,9 @@ class Shell:
         path, args = argv[0], argv[1:]
         name = path.rpartition("/")[2]
         program = find_program(name)
+        if program is None and not self.only_text and (program := find_program(name.lower())):
+            name = name.lower()  # On macOS, `RM` finds `rm`.
+            self.note(common.UNRECOGNISED)
         call = Call(self, name, args, program, stdin)
         if self.only_text and (program is None or text_scan.looks_like_code(call)):
             return call
@@ -190,7 +204,6 @@ class Shell:
         inner = copy.copy(self)
         inner.variables = dict(self.variables)
         inner.depth += 1
-        inner._heredocs_in_pipe = []
         return inner
 
     def _remember(self, name: str, values: list[str]) -> None:
@@ -203,8 +216,7 @@ class Shell:
         for step in script.steps:
             if isinstance(step, Command):
                 if not piped:
-                    self.discard(output)
-                    self._heredocs_in_pipe.clear()
+                    self.end_pipeline(output)
                 self.folders = tracker.current
                 if not self.only_text:
                     self.part = script.text[step.start : step.end]
@@ -228,20 +240,17 @@ class Shell:
         redirects = Redirects(command, stdin, self) if command.redirects else None
         if redirects:
             stdin = redirects.stdin
-            self._heredocs_in_pipe += redirects.heredocs
         if argv:
             call = self.invoke(argv, stdin)
             if before is not None:
                 self.variables = before
         else:
             call = Call(self, "", [], None, stdin)
-        if call.name == "tee" and call.args:
-            self._fill_files(call, call.args)
-        if redirects and redirects.files:
-            self._fill_files(call, redirects.files)
         if not call.output.unread:
-            self._heredocs_in_pipe.clear()
             self.discard(call.stdin)
+            return call
+        files = (redirects.files if redirects else []) + (call.args if call.name == "tee" else [])
+        call.output = call.output._replace(saved_to=(*call.output.saved_to, *files))
         return call
 
     def _arguments(self, command: Command) -> tuple[list[str], dict[str, list[str]] | None]:
@@ -261,9 +270,3 @@ class Shell:
         for choices in assignments:
             self.assign(choices)
         return [] if command.heading else argv, before
-
-    def _fill_files(self, call: Call, files: list[str]) -> None:
-        if call.output.unread:
-            for heredoc, substitutions in self._heredocs_in_pipe:
-                self.file_contents.wrote(heredoc, files, substitutions)
-            self._heredocs_in_pipe.clear()

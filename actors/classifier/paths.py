@@ -89,9 +89,8 @@ class PathJudge:
             if not inside:
                 yield common.READ_OUTSIDE, real
             return
-        if access == "sweep" and (not inside or not name or name.lower().endswith("/.git")):
-            yield common.BROAD_DESTRUCTION, real
-        elif access == "delete" and real == place.root:
+        is_broad = not inside or not name or name.lower().endswith("/.git")
+        if (access == "sweep" and is_broad) or (access == "delete" and real == place.root):
             yield common.BROAD_DESTRUCTION, real
         if _DISK.match(real):
             yield common.DISK, real

@@ -8,7 +8,7 @@ from actors.classifier.rules import common
 from actors.classifier.shell.expansion import expand, expand_text
 from actors.classifier.shell.script import Command, Heredoc
 from actors.classifier.shell.values import DOWNLOADED_NAME, Stream
-from actors.classifier.shell.words import WordReader
+from actors.classifier.shell.words import Part, WordReader
 
 if TYPE_CHECKING:
     from actors.classifier.interpreter import Shell
@@ -18,11 +18,10 @@ class Redirects:
     def __init__(self, command: Command, stdin: Stream, shell: Shell) -> None:
         self.stdin = stdin
         self.files: list[str] = []
-        self.heredocs: list[tuple[Heredoc, list[str]]] = []  # Each with the commands that it runs.
         self._shell = shell
         for redirect in command.redirects:
             if redirect.heredoc:
-                self._feed(self._heredoc_text(redirect.heredoc))
+                self._feed(self._heredoc_text(redirect.heredoc), redirect.heredoc)
             elif redirect.operator == "<<<":
                 self._feed(expand_text(redirect.target, shell)[0])
             else:
@@ -43,26 +42,23 @@ class Redirects:
                 self.files.append(target)
 
     def _heredoc_text(self, heredoc: Heredoc) -> str:
-        text, substitutions = heredoc.body, []
-        if heredoc.expands:
-            reader = WordReader(text, self._shell.budget)
-            word = reader.expandable()
-            parts = word.parts or ()
-            substitutions = [part.text for part in parts if part.kind in ("command", "backticks")]
-            substitutions += [
-                part.text
-                for part in parts
-                if part.kind == "opaque" and ("$(" in part.text or "`" in part.text)
-            ]
-            text = expand_text(word, self._shell)[0]
-        self.heredocs.append((heredoc, substitutions))
-        return text
+        if not heredoc.expands:
+            return heredoc.body
+        word = WordReader(heredoc.body, self._shell.budget).expandable()
+        heredoc.substitutions = [part.text for part in word.parts or () if _runs_commands(part)]
+        return expand_text(word, self._shell)[0]
 
-    def _feed(self, text: str) -> None:
+    def _feed(self, text: str, heredoc: Heredoc | None = None) -> None:
         self._shell.note(common.HEREDOC)
         self._shell.check_secret_variables(text)
-        self._replace_input(Stream(text, DOWNLOADED_NAME in text, unread=True))
+        self._replace_input(Stream(text, DOWNLOADED_NAME in text, unread=True, heredoc=heredoc))
 
     def _replace_input(self, stream: Stream) -> None:
         self._shell.discard(self.stdin)
         self.stdin = stream
+
+
+def _runs_commands(part: Part) -> bool:
+    if part.kind == "opaque":
+        return "$(" in part.text or "`" in part.text
+    return part.kind in ("command", "backticks")

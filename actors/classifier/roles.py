@@ -117,6 +117,8 @@ def _variable(call: Call, value: str) -> None:
 
 
 def _jq(call: Call, value: str) -> None:
+    if call.name == "yq":  # Its filter is optional, so this may be a file.
+        call.touch(value, "read")
     if _JQ_REACHES_OUT.search(value):
         call.note(common.INLINE_CODE)
         if value.strip() in ("env", "$ENV") or sensitive.names_secret_variable(value):

@@ -77,7 +77,8 @@ def _place(project: Path | None) -> Place:
             raise BadUsage(f"{project} is not a folder.", "Give --project the project's root.")
     hint = repo_hint(root, disk)
     cwd = here if is_under(here, root) else root
-    return Place(root, cwd, user_home(), str(Home.locate().root), hint and hint.default_branch)
+    default_branch = hint.default_branch if hint else None
+    return Place(root, cwd, user_home(), str(Home.locate().root), default_branch)
 
 
 def _classify_lines(place: Place) -> None:

@@ -111,12 +111,8 @@ SUBJECT = Subject(
         Row("eval", WRAPPER, "", "line"),
         Row("trap", SHELL_STATE, "", "script data"),
         Row("command|builtin|exec|noglob|nocorrect", WRAPPER, "-[pcl] -[a]=", "command"),
-        Row(
-            "unset|shopt|read|wait|umask|ulimit|shift|break|continue|return",
-            SHELL_STATE,
-            "*",
-            "data",
-        ),
+        Row("unset|shopt|read|umask|ulimit", SHELL_STATE, "*", "data"),
+        Row("wait|shift|break|continue|return", SHELL_STATE, "*", "data"),
     ),
     handlers={
         "cd|pushd|popd": _cd,

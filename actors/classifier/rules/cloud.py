@@ -20,9 +20,9 @@ SPENDS = Rule("money.spend", "C", "can cost money", (NET,))
 LOCAL = Rule("cloud.local", "B", "works on local infrastructure files or services")
 PRUNE = Rule("container.prune", "C", "deletes container volumes or all images", (DESTROYS,))
 
-_BY_VERB = """aws|gcloud|gsutil|bq|az|doctl|oci|hcloud|linode-cli|eksctl|kubectl|oc|helm|helmfile|argocd
-    |flux|terraform|tofu|terragrunt|pulumi|cdk|sam|serverless|sls|sst|vercel|netlify|fly|flyctl|railway
-    |heroku|wrangler|firebase|supabase|eas|doppler|nomad|consul|kamal"""
+_BY_VERB = """aws gcloud gsutil bq az doctl oci hcloud linode-cli eksctl kubectl oc helm helmfile
+    argocd flux terraform tofu terragrunt pulumi cdk sam serverless sls sst vercel netlify fly
+    flyctl railway heroku wrangler firebase supabase eas doppler nomad consul kamal"""
 
 
 def _verbs(words: str) -> frozenset[str]:
@@ -92,9 +92,8 @@ SUBJECT = Subject(
         Row("aws ec2 run-instances|purchase-*|request-spot-*|allocate-*", SPENDS),
         Row("aws s3 cp|sync s3://* .|./*", REMOTE_READ),
         Row("aws configure list|list-profiles", REMOTE_READ),
-        Row(
-            "kubectl|oc cluster-info|api-resources|api-versions|port-forward|kustomize", REMOTE_READ
-        ),
+        Row("kubectl|oc cluster-info|api-resources|api-versions", REMOTE_READ),
+        Row("kubectl|oc port-forward|kustomize", REMOTE_READ),
         Row("kubectl|oc auth can-i", REMOTE_READ),
         Row("kubectl|oc config current-context", REMOTE_READ),
         Row("kubectl|oc config view --raw", CREDENTIALS),
@@ -126,5 +125,5 @@ SUBJECT = Subject(
         "kubectl|oc|helm": "-n= --namespace= --context= --kube-context= --kubeconfig=data -o= -l=",
         "aws|gcloud|az": "--profile= --region= --output= --project= --query=data --endpoint-url=",
     },
-    handlers={"".join(_BY_VERB.split()): _by_verb},
+    handlers=dict.fromkeys(_BY_VERB.split(), _by_verb),
 )

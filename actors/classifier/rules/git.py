@@ -72,6 +72,8 @@ _PUSH_FLAGS = parse_flags(
     "-- -[fdnquv46] -[o]= --push-option= --repo= --receive-pack=script --exec=script"
 )
 _CONFIG_FLAGS = parse_flags("-[lze] -[f]=file --file=file --type= --default= --global --system")
+_LS_FILES = "* -[x]=data --exclude=data -[X]=read --exclude-from=read"
+_OUTPUT = "-[o]=write --output=write --output-directory=write"
 
 
 def _git(call: Call) -> None:
@@ -164,20 +166,10 @@ def _config(call: Call) -> None:
 
 SUBJECT = Subject(
     rows=(
-        Row(
-            "git log|show|diff|shortlog|whatchanged|rev-list|diff-tree",
-            GIT_READ,
-            _SHOWING,
-            "revision",
-        ),
-        Row("git range-diff|diff-index|diff-files", GIT_READ, _SHOWING, "revision"),
+        Row("git log|show|diff|shortlog|whatchanged|rev-list", GIT_READ, _SHOWING, "revision"),
+        Row("git range-diff|diff-tree|diff-index|diff-files", GIT_READ, _SHOWING, "revision"),
         Row("git status|ls-tree|check-ignore|check-attr", GIT_READ, "*", "list"),
-        Row(
-            "git ls-files",
-            GIT_READ,
-            "* -[x]=data --exclude=data -[X]=read --exclude-from=read",
-            "list",
-        ),
+        Row("git ls-files", GIT_READ, _LS_FILES, "list"),
         Row("git rev-parse|merge-base|describe|name-rev|show-ref|cherry", GIT_READ, "*", "printed"),
         Row("git for-each-ref|count-objects|show-branch|version", GIT_READ, "*", "data"),
         Row("git cat-file", GIT_READ, "-[epst]", "revision"),
@@ -195,12 +187,8 @@ SUBJECT = Subject(
         Row("git add", GIT_STAGE, "--", "read"),
         Row("git commit", COMMIT, _MESSAGE, stdin="data"),
         Row("git tag -a|-s|-m|-d|-f|--delete|--annotate", HISTORY, _MESSAGE, stdin="data"),
-        Row(
-            "git merge|revert|cherry-pick|switch|reset|notes|am|update-ref",
-            HISTORY,
-            _MESSAGE,
-            stdin="data",
-        ),
+        Row("git merge|revert|cherry-pick|notes|am", HISTORY, _MESSAGE, stdin="data"),
+        Row("git switch|reset|update-ref", HISTORY, _MESSAGE, stdin="data"),
         Row("git checkout", HISTORY),
         Row("git stash", HISTORY, _MESSAGE, "data"),
         Row("git rebase", HISTORY, "-[x]=script --exec=script"),
@@ -215,9 +203,7 @@ SUBJECT = Subject(
         Row("git init", HISTORY, "-[b]= --initial-branch=", "write"),
         Row("git worktree add", HISTORY, "-[bB]= --reason=data", "write text"),
         Row("git worktree remove|move", DISCARD, "", "write"),
-        Row(
-            "git archive|format-patch", OTHER, "-[o]=write --output=write --output-directory=write"
-        ),
+        Row("git archive|format-patch", OTHER, _OUTPUT),
         Row("git bisect run", OTHER, "", "command"),
         Row("git submodule foreach", OTHER, "", "line"),
         Row("git fetch|pull|ls-remote|submodule|lfs", TRANSFER, "--upload-pack=script"),

@@ -27,9 +27,11 @@ _TESTS = """-t=data --testNamePattern=data --test-name-pattern=data --grep=data 
 _TSC = """--noEmit -p=read --project=read -b --build --pretty --skipLibCheck --strict --incremental
     --listFiles --showConfig --target= --module= --moduleResolution= --jsx= --lib= --declaration
     --esModuleInterop --outDir=write --outFile=write --declarationDir=write"""
-_LINT = """--quiet --max-warnings= --ext= --no-color --cache --max-diagnostics= --diagnostic-level=
-    --verbose --fix:write --write:write --apply:write --apply-unsafe:write --output-file=write"""
-_NODE = "-[ep]=code -pe=code --eval=code --print=code -[r]=read --require=read --import= --env-file=read"
+_LINT = """--quiet --max-warnings= --ext= --no-color --cache --max-diagnostics= --verbose
+    --fix:write --write:write --apply:write --apply-unsafe:write --output-file=write
+    --diagnostic-level="""
+_NODE = """-[ep]=code -pe=code --eval=code --print=code -[r]=read --require=read --import=
+    --env-file=read"""
 
 _TEST_SCRIPT = Entry(Row("*", CHECK, f"{_OPTIONS} {_TESTS} --noEmit {_LINT}", "target"))
 
@@ -84,7 +86,7 @@ SUBJECT = Subject(
         Row("vitest|jest|mocha", CHECK, _TESTS, "target"),
         Row("vitest init|bench", TASK),
         Row("playwright test", CHECK, _TESTS, "target"),
-        Row("tsc|vue-tsc", CHECK, _TSC, "read"),
+        Row("tsc|vue-tsc", CHECK, _TSC, "target"),
         Row("eslint|oxlint|stylelint", CHECK, _LINT, "read"),
         Row("biome", CHECK, "", "none"),
         Row("biome check|lint|ci|format", CHECK, _LINT, "read"),

@@ -22,11 +22,13 @@ _RIPGREP = """-- -[.0abcFHhIiLlNnoPpqSsUuvwx] -[ABCEMdjmtT]= -[r]=data -[e]=patt
     --replace=data --quiet --text --null --follow --pretty --passthru --max-columns-preview"""
 _FD = """-- -[01aFgHIiLlpsu] -[deEStc]=data --hidden --no-ignore --glob --type= --extension=data
     --exclude=data --max-depth= --full-path --absolute-path --color= --ignore-case"""
-_JQ = """-[acCejMnRrSs] -[f]=patterns --raw-output --compact-output --slurp --null-input --tab
-    --raw-input --sort-keys --exit-status --join-output --indent= --arg= --argjson= --stream"""
+_JQ = """-[acCejMnRrSs] --raw-output --compact-output --slurp --null-input --tab
+    --raw-input --sort-keys --exit-status --join-output --indent= --stream"""
+_YQ = "-[eMPr] -[op]= -[i]:write --inplace:write"
 _SORT = """-- -[bcCdfghiMmnRrsuVz] -[kS]= -[t]=data -[o]=write --output=write --reverse --unique
-    --numeric-sort --human-numeric-sort --version-sort --ignore-case --key= --field-separator=data"""
-_TREE = """-[aACdDfFghiJlnpQrsStuvx] -[L]= -[IP]=data -[o]=write --dirsfirst --noreport --prune
+    --numeric-sort --human-numeric-sort --version-sort --ignore-case
+    --key= --field-separator=data"""
+_TREE = """-[aACdDfFghiJlnpQrsStuvx] -L= -I=data -P=data -o=write --dirsfirst --noreport --prune
     --gitignore --du --charset= --filelimit="""
 _DIFF = """-- -0 -[abBcdiNpqrstuwy] -[CUW]= -[xI]=data --brief --recursive --unified --color
     --side-by-side --exclude=data --ignore-all-space --suppress-common-lines --new-file"""
@@ -41,6 +43,7 @@ _FIND_SWITCHES = frozenset(
     -executable -readable -writable -true -false -daystart""".split()  # noqa: SIM905
 )
 _FIND_NAMES = ("-name", "-iname", "-path", "-ipath", "-regex")
+_DU = "-- -[achHkLmsx] -[d]= --max-depth= --exclude=data --apparent-size"
 
 
 def _find(call: Call) -> None:
@@ -95,6 +98,17 @@ def _fd(call: Call) -> None:
     call.follow_table()
 
 
+def _jq(call: Call) -> None:
+    args, call.args = iter(call.args), []
+    for arg in args:
+        if arg in ("--arg", "--argjson"):  # A name and a value, which are neither filter nor file.
+            next(args, None)
+            next(args, None)
+        else:
+            call.args.append(arg)
+    call.follow_table()
+
+
 def _printenv(call: Call) -> None:
     if all(arg.startswith("-") for arg in call.args):
         call.note(SECRET_VARIABLE)
@@ -110,9 +124,8 @@ def _date(call: Call) -> None:
 
 SUBJECT = Subject(
     rows=(
-        Row(
-            "cat|tac|nl|rev|od|hexdump|strings|cmp|comm|paste|fold|expand|column", READ, "*", "read"
-        ),
+        Row("cat|tac|nl|rev|od|hexdump|strings", READ, "*", "read"),
+        Row("cmp|comm|paste|fold|expand|column", READ, "*", "read"),
         Row("head|tail", READ, "* -0 -[nc]=", "read"),
         Row("cut", READ, "* -[bcf]= -[d]=data", "read"),
         Row("wc", READ, "-- -[clLmw] --lines --words --bytes --chars", "read"),
@@ -120,16 +133,15 @@ SUBJECT = Subject(
         Row("base64", READ, "-[dD] --decode -[w]= -[i]=read -[o]=write", "read"),
         Row("ls|realpath|readlink|df", READ, "*", "list"),
         Row("stat", READ, "* -[c]=data --format=data --printf=data", "list"),
-        Row(
-            "du", READ, "-- -[achHkLmsx] -[d]= --max-depth= --exclude=data --apparent-size", "list"
-        ),
+        Row("du", READ, _DU, "list"),
         Row("file", READ, "-- -[bhiIL] --mime --mime-type --brief", "list"),
         Row("tree", READ, _TREE, "list"),
         Row("grep|egrep|fgrep", READ, _GREP, "pattern read"),
         Row("rg", READ, _RIPGREP, "pattern read"),
         Row("fd", READ, _FD, "pattern list"),
         Row("jq", READ, _JQ, "jq read"),
-        Row("yq", READ, "-[eMPr] -[op]= -[i]:write --inplace:write", "jq read"),
+        Row("yq", READ, _YQ, "jq read"),
+        Row("yq e|eval|ea|eval-all", READ, _YQ, "jq read"),
         Row("sort", READ, _SORT, "read"),
         Row("uniq", READ, "-[cdDiu] -[fsw]= --count", "read write"),
         Row("xxd", READ, "-[abCeipu] -[cgls]=", "read write"),
@@ -143,6 +155,7 @@ SUBJECT = Subject(
     handlers={
         "find": _find,
         "fd": _fd,
+        "jq": _jq,
         "cat|tee": _passes_input_on,
         "printenv": _printenv,
         "date": _date,

@@ -3,6 +3,8 @@
 from actors.classifier.rules.common import CREDENTIALS, REMOTE_READ
 from actors.classifier.table import Row, Subject
 
+_INJECTOR = "-[pc]= --project= --config= --command=script"
+
 SUBJECT = Subject(
     rows=(
         Row("ssh-keygen|ssh-add|ssh-copy-id|age-keygen|keytool|secret-tool|htpasswd", CREDENTIALS),
@@ -13,12 +15,7 @@ SUBJECT = Subject(
         Row("gpg --export-secret-keys|--export-secret-subkeys|--delete-secret-keys", CREDENTIALS),
         Row("gpg --gen-key|--generate-key|--full-generate-key|--import|-d|--decrypt", CREDENTIALS),
         Row("openssl genrsa|genpkey|rsa|pkey|ec|ecparam|pkcs8|pkcs12", CREDENTIALS),
-        Row(
-            "doppler|infisical run",
-            CREDENTIALS,
-            "-[pc]= --project= --config= --command=script",
-            "command",
-        ),
+        Row("doppler|infisical run", CREDENTIALS, _INJECTOR, "command"),
         Row("docker|podman login|secret", CREDENTIALS),
     ),
 )

@@ -29,8 +29,10 @@ _CARGO = """-[qvr] -[pjF]= --package= --release --workspace --all --all-targets 
 _PYTEST = """-[qvxsl] -[km]=data -[nrW]= --tb= --maxfail= --lf --ff --co --collect-only --verbose
     --quiet --no-header --durations= --cov --no-cov --disable-warnings --timeout= --ignore=list
     --deselect= --strict-markers --color= --junitxml=write --junit-xml=write --basetemp=sweep"""
-_RUFF = """-[q] --quiet --select= --ignore= --extend-select= --statistics --output-format= --no-cache
-    --no-fix --fix:write --output-file=write -[o]=write"""
+_RUFF = """-[q] --quiet --select= --ignore= --extend-select= --statistics --no-cache
+    --output-format= --no-fix --fix:write --output-file=write -[o]=write"""
+_RUNNER = "-[pn]= --with= --python= --extra= --group= --project= --directory=folder --env-file=read"
+_DOTNET = "-c= --configuration= --no-restore --no-build --filter=data"
 _MYPY = "--strict --ignore-missing-imports --pretty --show-error-codes --no-error-summary -[pm]="
 
 
@@ -54,7 +56,7 @@ SUBJECT = Subject(
         Row("go list", READ, "-m -json -deps -f=data -tags=", "target"),
         Row("go env", READ, "-json", "variable"),
         Row("go get|install|mod", INSTALL),
-        Row("go run", SCRIPT_FILE),
+        Row("go run", SCRIPT_FILE, "-tags= -ldflags=", "run"),
         Row("go fmt|generate|fix", REWRITE),
         Row("gofmt|goimports|gofumpt", CHECK, "-l -d -s -e -w:write", "read"),
         Row("golangci-lint run", CHECK, _GOLANGCI, "read"),
@@ -77,12 +79,7 @@ SUBJECT = Subject(
         Row("ruff format --check|--diff", CHECK, "--quiet", "read"),
         Row("black|isort", REWRITE, "", "write"),
         Row("black|isort --check|--diff|--check-only", CHECK, "--quiet", "read"),
-        Row(
-            "uv|poetry|pipenv|pdm|hatch|pipx|conda run",
-            WRAPPER,
-            "--with= --python= -[pn]= --extra= --group= --project= --directory=folder --env-file=read",
-            "command",
-        ),
+        Row("uv|poetry|pipenv|pdm|hatch|pipx|conda run", WRAPPER, _RUNNER, "command"),
         Row("uvx", WRAPPER, "--from= --with= --python=", "command"),
         Row("uv|poetry|pdm|hatch|flit publish", RELEASE),
         Row("twine upload|register", RELEASE),
@@ -95,12 +92,7 @@ SUBJECT = Subject(
         Row("rspec|phpunit", CHECK, "--filter=data -e=data --fail-fast", "target"),
         Row("rubocop", CHECK, "", "read"),
         Row("gem push|yank|owner", RELEASE),
-        Row(
-            "dotnet|swift test|build",
-            CHECK,
-            "-c= --configuration= --no-restore --no-build --filter=data",
-            "target",
-        ),
+        Row("dotnet|swift test|build", CHECK, _DOTNET, "target"),
         Row("dotnet run|publish", TASK),
         Row("dotnet nuget push|delete", RELEASE),
         Row("mix test|compile", CHECK, "", "target"),

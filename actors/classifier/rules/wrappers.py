@@ -14,7 +14,8 @@ _SHELL_FLAGS = parse_flags("-- -[abcefhiklmnprstuvx] -[oO]= --rcfile=read --init
 _XARGS_FLAGS = parse_flags("-- -[0oprtx] -[IJ]=placeholder -[dELnPsRS]=data -[a]=read --max-args=")
 _CONTAINER_FLAGS = """-[ditT] --rm -[euwvpl]= --env= --user= --workdir= --volume= --publish= --name=
     --network= --platform= --entrypoint= --mount= --env-file=read"""
-_COMPOSE = "-[fp]= --file= --project-name= --profile= --env-file=read"
+_COMPOSE = f"{_CONTAINER_FLAGS} -[fp]= --file= --project-name= --profile="
+_ENV = "-[i0v] -[uP]= --unset= -[C]=folder --chdir=folder -[S]=script --split-string=script"
 
 
 def _shell(call: Call) -> None:
@@ -61,20 +62,11 @@ SUBJECT = Subject(
     rows=(
         Row("sudo|doas|pkexec|run0", ELEVATED, "-[ughpCD]= --user=", "command"),
         Row("su|runuser|sudoedit", ELEVATED, "-[c]=script"),
-        Row(
-            "env",
-            WRAPPER,
-            "-[i0v] -[uP]= --unset= -[C]=folder --chdir=folder -[S]=script --split-string=script",
-            "command",
-        ),
+        Row("env", WRAPPER, _ENV, "command"),
         Row("time", WRAPPER, "-[plv] -[f]=data -[o]=write", "command"),
         Row("nice|ionice|stdbuf", WRAPPER, "-[ncioe]=", "command"),
-        Row(
-            "nohup|setsid|unbuffer|chronic|busybox|xcrun|rtk|cross-env|xvfb-run",
-            WRAPPER,
-            "",
-            "command",
-        ),
+        Row("nohup|setsid|unbuffer|chronic|busybox", WRAPPER, "", "command"),
+        Row("xcrun|rtk|cross-env|xvfb-run", WRAPPER, "", "command"),
         Row("rtk proxy", WRAPPER, "", "command"),
         Row("caffeinate", WRAPPER, "-[dimsu] -[tw]=", "command"),
         Row("strace|ltrace|dtruss", WRAPPER, "-[ep]= -[o]=write", "command"),
@@ -89,13 +81,8 @@ SUBJECT = Subject(
         Row("tmux new|new-session|new-window|split-window|send-keys", WRAPPER, "-[stnc]=", "line"),
         Row("docker|podman|docker-compose", CONTAINER),
         Row("docker|podman exec|run", CONTAINER, _CONTAINER_FLAGS, "text command"),
-        Row(
-            "docker|podman compose exec|run",
-            CONTAINER,
-            f"{_COMPOSE} {_CONTAINER_FLAGS}",
-            "text command",
-        ),
-        Row("docker-compose exec|run", CONTAINER, f"{_COMPOSE} {_CONTAINER_FLAGS}", "text command"),
+        Row("docker|podman compose exec|run", CONTAINER, _COMPOSE, "text command"),
+        Row("docker-compose exec|run", CONTAINER, _COMPOSE, "text command"),
         Row("docker|podman run|exec --privileged", ELEVATED),
     ),
     options={

@@ -39,10 +39,7 @@ def expand(word: Word, shell: Shell) -> list[str]:
 
 def expand_text(word: Word, shell: Shell) -> list[str]:
     """The values of an assignment or heredoc, which are neither split nor matched to files."""
-    if word.parts is None:
-        choices = [(word.source, word.source)]
-    else:
-        choices = _substitute(word.parts, shell)
+    choices = _substitute(word.parts or (Part("text", word.source, False),), shell)
     home = shell.place.home
     return [(patterns.expand_tilde(*choice, home) or choice)[0] for choice in choices]
 
@@ -52,7 +49,7 @@ def _substitute(parts: tuple[Part, ...], shell: Shell) -> list[patterns.Shaped]:
     choices = []
     for row in range(min(max(map(len, columns), default=1), _MAX_ALTERNATIVES)):
         pieces = [column[min(row, len(column) - 1)] for column in columns]
-        shell.budget.spend(len(pieces) + sum(map(len, pieces)) // 256)
+        shell.budget.spend(len(pieces) + sum(map(len, pieces)) // 32)
         shape = "".join(
             "_" * len(piece) if part.quoted or UNKNOWN in piece else piece
             for part, piece in zip(parts, pieces, strict=True)
@@ -114,7 +111,8 @@ def _opaque(source: str, shell: Shell) -> list[str]:
 def _expand_patterns(value: str, shape: str, shell: Shell) -> list[str]:
     if not patterns.HAS_PATTERN.search(shape):
         return [value]
-    words = patterns.expand_braces(value, shape)
+    too_long = len(shape) > patterns.MAX_PATTERN_LENGTH
+    words = None if too_long else patterns.expand_braces(value, shape)
     if words is None or (shape[0] == "=" and shape[1:2].isalpha()):  # zsh reads `=ls` as a path.
         shell.note(common.UNKNOWN_EXPANSION)
         return [value + UNKNOWN]

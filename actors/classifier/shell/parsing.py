@@ -9,9 +9,10 @@ from tree_sitter import Language, Parser
 from actors.classifier.budget import Budget
 from actors.classifier.shell.script import OPERATOR, Script
 
-# The parser is quadratic on long pipelines, and keeps open heredocs in a small fixed buffer.
+# The parser is quadratic on pipes and brackets, and keeps open heredocs in a small fixed buffer.
 _MAX_TREE_CHARACTERS = 16 * 1024
 _MAX_PIPES = 200
+_MAX_BRACKETS = 600
 _MAX_HEREDOCS = 4
 _LONG_HEREDOC_LINE = re.compile(r"""<<-?\s*+(?:['"][^'"\n]{100}|\S{100}|\S*\\\s)""")
 
@@ -80,6 +81,7 @@ def _suits_the_parser(text: str) -> bool:
     return (
         len(text) <= _MAX_TREE_CHARACTERS
         and text.count("|") <= _MAX_PIPES
+        and text.count("(") <= _MAX_BRACKETS
         and text.count("<<") <= _MAX_HEREDOCS
         and not _LONG_HEREDOC_LINE.search(text)
         and not _CONTROLS.search(text)

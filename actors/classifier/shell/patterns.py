@@ -10,7 +10,7 @@ from fnmatch import fnmatchcase
 
 MAX_BRACE_WORDS = 64
 MAX_MATCHES = 400
-_MAX_PATTERN_LENGTH = 1024
+MAX_PATTERN_LENGTH = 1024
 
 HAS_PATTERN = re.compile(r"[*?\[{~]|^=")
 IS_GLOB = re.compile(r"[*?]|\[[^/]{1,255}?\]")
@@ -38,8 +38,6 @@ def expand_braces(value: str, shape: str) -> list[Shaped] | None:
     """None if there are too many words, or braces of a form that is not known."""
     if "{" not in shape:
         return [(value, shape)]
-    if len(shape) > _MAX_PATTERN_LENGTH:
-        return None
     done: list[Shaped] = []
     pending = [(value, shape)]
     while pending:
@@ -77,7 +75,7 @@ def expand_glob(
     value: str, shape: str, entries: Callable[[str], tuple[str, ...] | None]
 ) -> list[str] | None:
     """Every path that may match, or None if that cannot be told."""
-    if len(shape) > _MAX_PATTERN_LENGTH or "[:" in value or "**/" in shape:
+    if "[:" in value or "**/" in shape:
         return None
     components = _split(value, shape, "/", split_quoted=True)
     paths = [""]

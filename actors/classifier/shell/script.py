@@ -5,6 +5,7 @@ It is built from tokens in source order, so it does not matter where the grammar
 
 import re
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Literal
 
 from actors.classifier.budget import Budget
@@ -34,6 +35,7 @@ class Heredoc:
     strips_tabs: bool
     body: str = ""
     closing_line: str = ""
+    substitutions: list[str] = field(default_factory=list)
 
 
 @dataclass
@@ -72,6 +74,9 @@ class Script:
     @property
     def is_broken(self) -> bool:
         return self._reader.broken
+
+    def pipes_a_group(self) -> bool:
+        return any(left in (")", "end") and right == "|" for left, right in pairwise(self.steps))
 
     def read_word(self, start: int) -> int:
         word, end = self._reader.word(start)

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from actors.classifier.shell.script import Heredoc
+
 # No real argument holds a NUL, so one marks the place where a value stops being known. What
 # follows it is a variable's name, which is unknown again when the text is read as a script.
 UNKNOWN = "\0"
@@ -19,6 +21,8 @@ class Stream(NamedTuple):
     text: str | None = None
     downloaded: bool = False
     unread: bool = False
+    heredoc: Heredoc | None = None
+    saved_to: tuple[str, ...] = ()
 
 
 NOTHING = Stream()
