@@ -18,8 +18,11 @@ def show(context: typer.Context, as_json: JsonFlag = False) -> None:
         return
     from pagr.cli.setting_names import SETTINGS, spell
     from pagr.gateway.local import open_store
+    from pagr.policy_file import PolicyFile
 
-    with closing(open_store(Home.locate())) as store:
+    home = Home.locate()
+    PolicyFile(home).load()  # If it cannot be read, these settings are not the ones in force.
+    with closing(open_store(home)) as store:
         settings = store.owner.settings()
     if as_json:
         print_json({name: setting.read(settings) for name, setting in SETTINGS.items()})

@@ -119,6 +119,7 @@ def test_a_corrupt_policy_is_the_strictest_and_is_not_overwritten(pagr):
 
     assert pagr.pending()[0]["tier"] == "A"
     assert "strictest policy" in status(pagr)["problems"][0]
+    assert "line 1 column 25" in pagr.scratch.pagr("settings", expect=1).stderr
     pagr.scratch.pagr("settings", "set", "smart-approvals", "on", expect=1)
     assert pagr.home.policy.read_text() == '{"smartApprovalsTierA": tru'
 
