@@ -2,44 +2,10 @@
 
 import re
 
-from actors.classifier.rules import (
-    builtins,
-    cloud,
-    databases,
-    files,
-    forges,
-    git,
-    javascript,
-    network,
-    packages,
-    readers,
-    secrets,
-    system,
-    tasks,
-    text_tools,
-    toolchains,
-    wrappers,
-)
+from actors.classifier.rules import builtins, development, operations, wrappers
 from actors.classifier.table import Program, index
 
-SUBJECTS = (
-    builtins.SUBJECT,
-    cloud.SUBJECT,
-    databases.SUBJECT,
-    files.SUBJECT,
-    forges.SUBJECT,
-    git.SUBJECT,
-    javascript.SUBJECT,
-    network.SUBJECT,
-    packages.SUBJECT,
-    readers.SUBJECT,
-    secrets.SUBJECT,
-    system.SUBJECT,
-    tasks.SUBJECT,
-    text_tools.SUBJECT,
-    toolchains.SUBJECT,
-    wrappers.SUBJECT,
-)
+SUBJECTS = (builtins.SUBJECT, wrappers.SUBJECT, *development.SUBJECTS, *operations.SUBJECTS)
 PROGRAMS = index(SUBJECTS)
 
 _VERSIONED = {

@@ -13,7 +13,7 @@ from actors.classifier.rules.common import (
     TASK,
     WRAPPER,
 )
-from actors.classifier.rules.tasks import task_rule
+from actors.classifier.rules.development.tasks import task_rule
 from actors.classifier.table import Entry, Row, Subject
 
 _MANAGERS = "npm|pnpm|yarn|bun"
