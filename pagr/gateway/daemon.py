@@ -16,7 +16,7 @@ import trio
 from actors.ports import Entropy
 from events.errors import Refused
 from events.wire.frames import MAX_FRAME_BYTES
-from pagr.clock import wall_ms
+from pagr.clock import SystemClock
 from pagr.gateway.bridges import Bridges
 from pagr.gateway.channels.kinds import open_channel
 from pagr.gateway.context import Context
@@ -37,7 +37,7 @@ log = structlog.get_logger()
 async def serve_gateway(home: Home, port: int | None, stop: trio.Event) -> None:
     identity = Identity(home)
     with closing(open_store(home)) as store:
-        context = Context(store, wall_ms, Entropy(os.urandom))
+        context = Context(store, SystemClock(), Entropy(os.urandom))
         bridges = Bridges(context)
         listening = _listen(port, identity.config())
         address = f"127.0.0.1:{listening.getsockname()[1]}"

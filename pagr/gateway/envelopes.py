@@ -27,7 +27,7 @@ class Notary:
         return KeySignature(KEY_ID, self._signer.sign(message))
 
     def command(self, kind: type[Body], payload: Any, device_id: str, key: str) -> Body:
-        now_ms, entropy = self._context.now_ms(), self._context.entropy
+        now_ms, entropy = self._context.wall_ms(), self._context.entropy
         return kind(
             version=1,
             command_id=entropy.new_id("cmd"),

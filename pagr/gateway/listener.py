@@ -36,7 +36,7 @@ class Listener:
         return self._link(channel, inbound.sender) if links else self._converse(inbound)
 
     def _holds_link_code(self, channel: ChannelRecord, inbound: Inbound) -> bool:
-        if channel.link_code is None or self._context.now_ms() > (channel.link_until_ms or 0):
+        if channel.link_code is None or self._context.wall_ms() > (channel.link_until_ms or 0):
             return False
         expected = f"/start {channel.link_code}"
         return hmac.compare_digest(inbound.text.strip().encode(), expected.encode())
@@ -53,7 +53,6 @@ class Listener:
     def _converse(self, inbound: Inbound) -> Text | None:
         now_ms, reply = self._context.now_ms(), read_reply(inbound.text)
         question = self._store.channels.question(self._kind)
-        self._store.channels.set_question(self._kind, None)  # Only the next message answers it.
         # A delayed reply is judged by what was on the person's screen when they sent it.
         since_ms = min(now_ms - CODE_REST_MS, inbound.service_ms - LINGER_MS)
         shown = self._store.outbox.shown(self._kind, since_ms, inbound.reply_to)
@@ -64,9 +63,10 @@ class Listener:
             return (wording.waiting if reply.intent == "status" else wording.unclear)(pending)
         match bind(reply, inbound, shown, question, now_ms):
             case Bound() as bound:
+                self._store.channels.set_question(self._kind, None)
                 return self._answer(bound, now_ms)
             case Doubt(pending=candidates, ended=ended, question=asked):
-                self._store.channels.set_question(self._kind, asked)
+                self._store.channels.set_question(self._kind, asked or question)
                 return wording.which_one(candidates, ended, asked.decision if asked else None)
             case NoMatch(pending=candidates):
                 return wording.no_match(candidates)
@@ -74,7 +74,7 @@ class Listener:
     def _answer(self, bound: Bound, now_ms: int) -> Text | None:
         """Says nothing when all is well: only the bridge can say that it counted."""
         request = bound.request
-        self._store.outbox.mark_replied(self._kind, request.id)
+        self._store.outbox.mark_replied(self._kind, request.id, True)
         if not request.is_pending(now_ms):
             return wording.too_late(request)
         if earlier := self._store.approvals.answer(request.id):

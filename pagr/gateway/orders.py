@@ -97,6 +97,7 @@ class Orders:
             return
         self._store.approvals.drop_answer(answer.approval_id)  # It can be answered again.
         if answer.channel:
+            self._store.outbox.mark_replied(answer.channel, answer.approval_id, False)
             self._store.outbox.add_note(answer.channel, wording.refused(request, _cause(ack)))
             self._context.outbox_changed.notify()
 

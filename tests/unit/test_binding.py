@@ -70,3 +70,10 @@ def test_a_quote_and_a_code_must_agree():
     assert bound("yes", shown(1), shown(2), reply_to="ref1") == (1, "allow")
     assert isinstance(bound("yes 2", shown(1), shown(2), reply_to="ref1"), NoMatch)
     assert isinstance(bound("yes", shown(1), reply_to="some other message"), Doubt)
+
+
+def test_after_both_a_yes_and_a_no_a_number_needs_its_word():
+    both = shown(1), shown(2)
+    question = bound("yes", *both, question=bound("no", *both).question).question
+    assert isinstance(bound("1", *both, question=question), Doubt)
+    assert bound("no 1", *both, question=question) == (1, "deny")

@@ -43,42 +43,37 @@ def bind(
     """`reply` is an allow, a deny or a number. `shown` is oldest first."""
     seen = [item for item in shown if _came_before(item, inbound)]
     pending = tuple(item.request for item in shown if item.ref and item.request.is_pending(now_ms))
+    if question and inbound.service_ms - question.service_ms > _QUESTION_MS:
+        question = None
 
     if reply.intent == "number":
-        if question is None or not 0 <= inbound.service_ms - question.service_ms <= _QUESTION_MS:
+        if not (question and question.decision and question.service_ms <= inbound.service_ms):
             return Doubt(pending, (), None)
         listed = [item for item in seen if item.request.id in question.approval_ids]
         target = _named(listed, reply.code, inbound.reply_to)
         return Bound(target, question.decision, question.message) if target else NoMatch(pending)
 
     decision: Decision = "allow" if reply.intent == "allow" else "deny"
+
+    def ask(ended: tuple[Request, ...]) -> Doubt:
+        # The number that comes next could be meant for either of two open questions.
+        agreed = decision if question is None or question.decision == decision else None
+        ids = tuple(request.id for request in (*pending, *ended))
+        return Doubt(pending, ended, Question(agreed, reply.reason, ids, inbound.service_ms))
+
     if reply.code is not None or inbound.reply_to is not None:
         if target := _named(seen, reply.code, inbound.reply_to):
             return Bound(target, decision, reply.reason)
-        if reply.code is not None:
-            return NoMatch(pending)
-        # It replies to a message that is not a known prompt: perhaps a copy that was sent twice.
-        return _ask(decision, reply, inbound, pending, ())
+        # A quoted message that is not a known prompt may be a copy that was sent twice.
+        return ask(()) if reply.code is None else NoMatch(pending)
 
     meant = [item for item in shown if _could_be_meant(item, inbound, now_ms)]
     if len(meant) == 1 and meant[0].ref:
         return Bound(meant[0].request, decision, reply.reason)
-    if not any(item.request.is_pending(now_ms) for item in meant):
-        last = seen[-1].request if seen else None
-        return Bound(last, decision, None) if last and not pending else NoMatch(pending)
     ended = tuple(item.request for item in meant if not item.request.is_pending(now_ms))
-    return _ask(decision, reply, inbound, pending, ended)
-
-
-def _ask(
-    decision: Decision,
-    reply: Reply,
-    inbound: Inbound,
-    pending: tuple[Request, ...],
-    ended: tuple[Request, ...],
-) -> Doubt:
-    ids = tuple(request.id for request in (*pending, *ended))
-    return Doubt(pending, ended, Question(decision, reply.reason, ids, inbound.service_ms))
+    if len(ended) < len(meant):
+        return ask(ended)
+    return Bound(seen[-1].request, decision, None) if seen and not pending else NoMatch(pending)
 
 
 def _came_before(item: Shown, inbound: Inbound) -> bool:

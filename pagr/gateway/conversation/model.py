@@ -45,9 +45,9 @@ class Inbound(NamedTuple):
 
 
 class Question(Value, frozen=True):
-    """An open "which one?". A bare number answers it."""
+    """An open "which one?". A bare number answers it, unless it follows both a yes and a no."""
 
-    decision: Decision
+    decision: Decision | None
     message: str | None
     approval_ids: tuple[str, ...]
     service_ms: int

@@ -7,7 +7,9 @@ MIGRATIONS = (
         user_id TEXT NOT NULL,
         signing_seed BLOB NOT NULL,
         settings TEXT NOT NULL,
-        settings_revision INTEGER NOT NULL
+        settings_revision INTEGER NOT NULL,
+        boot TEXT,
+        boot_ms INTEGER
     );
     CREATE TABLE devices (
         id TEXT PRIMARY KEY,

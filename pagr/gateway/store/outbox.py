@@ -62,8 +62,8 @@ class Outbox:
     def give_up(self, channel: str, approval_id: str) -> None:
         self._set(channel, approval_id, "due_ms = NULL")
 
-    def mark_replied(self, channel: str, approval_id: str) -> None:
-        self._set(channel, approval_id, "replied = 1")
+    def mark_replied(self, channel: str, approval_id: str, replied: bool) -> None:
+        self._set(channel, approval_id, "replied = ?", replied)
 
     def mark_ended(self, approval_id: str) -> None:
         """Unsent copies are called off, and sent ones are due an edit."""

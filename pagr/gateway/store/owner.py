@@ -5,6 +5,7 @@ import sqlite3
 import msgspec
 
 from actors.ports import Entropy
+from events.moments import Moment
 from events.policy import Policy
 from pagr.gateway.settings import Settings
 
@@ -16,7 +17,7 @@ class Owner:
     def establish(self, entropy: Entropy, policy: Policy) -> None:
         """Does nothing after the first time."""
         self._db.execute(
-            "INSERT OR IGNORE INTO gateway VALUES (1, ?, ?, ?, 0)",
+            "INSERT OR IGNORE INTO gateway VALUES (1, ?, ?, ?, 0, NULL, NULL)",
             (entropy.new_id("usr"), entropy.random_bytes(32), _encode(Settings(policy))),
         )
 
@@ -25,6 +26,14 @@ class Owner:
 
     def signing_seed(self) -> bytes:
         return bytes(self._db.execute("SELECT signing_seed FROM gateway").fetchone()[0])
+
+    def boot_ms(self, now: Moment) -> int:
+        """When the machine booted, by the wall clock as it stood when first asked."""
+        self._db.execute(
+            "UPDATE gateway SET boot = ?, boot_ms = ? WHERE boot IS NOT ?",
+            (now.boot, now.wall_ms - now.uptime_ms, now.boot),
+        )
+        return int(self._db.execute("SELECT boot_ms FROM gateway").fetchone()[0])
 
     def settings(self) -> Settings:
         text = self._db.execute("SELECT settings FROM gateway").fetchone()[0]
