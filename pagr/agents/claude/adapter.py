@@ -1,5 +1,7 @@
 """What each of Claude Code's hook events means to the bridge."""
 
+from collections import deque
+
 from actors.transport.desk import Desk
 from events.actions import AccessFiles
 from events.messages import Ask, Asker
@@ -9,12 +11,16 @@ from pagr.agents.claude.calls import Call, Calls
 from pagr.agents.claude.payloads import QUESTIONS, HookInput, ToolCall, action_for
 from pagr.agents.hook_call import HookCall
 
+_UNCLAIMED_ENDINGS = 1000
+
 
 class ClaudeAdapter:
     def __init__(self, desk: Desk, input_key: bytes) -> None:
         self._desk = desk
         self._input_key = input_key
         self._calls = Calls()
+        # After a restart, word of a call's end can arrive before its hook is back.
+        self._unclaimed: deque[tuple[Call, TerminalAnswer, str]] = deque(maxlen=_UNCLAIMED_ENDINGS)
 
     async def serve(self, hook: HookCall) -> None:
         event = inputs.decode(hook.payload, HookInput)
@@ -43,6 +49,8 @@ class ClaudeAdapter:
         waiter = await self._desk.ask(ask, hook.returning)
         call = self._calls.asking(event.session_id, event.agent_id, input_hash)
         call.waiter = waiter
+        if hook.returning:
+            self._catch_up(call)
 
         def on_drop() -> None:
             self._desk.seen_in_terminal(waiter, "unknown", "hook_dropped")
@@ -56,11 +64,11 @@ class ClaudeAdapter:
             case "PreToolUse":
                 self._calls.begin(self._call(event, event))
             case "PostToolUse" | "PostToolUseFailure":
-                self._settle(self._calls.end(self._call(event, event)), "allow", name)
+                self._end(self._call(event, event), "allow", name)
             case "PostToolBatch":
                 # A call that ran has already ended, so what is left was refused.
                 for listed in event.tool_calls:
-                    self._settle(self._calls.end(self._call(event, listed)), "deny", name)
+                    self._end(self._call(event, listed), "deny", name)
             case "Stop" | "SubagentStop":
                 for call in self._calls.end_turn(session, event.agent_id):
                     self._settle(call, "unknown", name)
@@ -68,8 +76,21 @@ class ClaudeAdapter:
                 for call in self._calls.end_session(session):
                     self._settle(call, "unknown", name)
 
-    def _settle(self, call: Call | None, answer: TerminalAnswer, sign: str) -> None:
-        if call is None or call.waiter is None:
+    def _end(self, ended: Call, answer: TerminalAnswer, sign: str) -> None:
+        if call := self._calls.end(ended):
+            self._settle(call, answer, sign)
+        else:
+            self._unclaimed.append((ended, answer, sign))
+
+    def _catch_up(self, call: Call) -> None:
+        for ended, answer, sign in self._unclaimed:
+            if ended.is_like(call):
+                self._calls.forget(call)
+                self._settle(call, answer, sign)
+                return
+
+    def _settle(self, call: Call, answer: TerminalAnswer, sign: str) -> None:
+        if call.waiter is None:
             return
         told = call.waiter.told
         if told is None or answer not in (told.decision, "unknown"):

@@ -18,6 +18,10 @@ class Call:
     tool_use_id: str | None
     waiter: Waiter | None = None
 
+    def is_like(self, other: "Call") -> bool:
+        ours = self.session, self.agent, self.input_hash
+        return ours == (other.session, other.agent, other.input_hash)
+
 
 class Calls:
     """The calls that have begun and not ended, oldest first."""
