@@ -1,0 +1,30 @@
+"""Pagr itself, and the agents that it watches."""
+
+from actors.classifier.findings import Rule
+from actors.classifier.rules.common import CONTROL, CREDENTIALS
+from actors.classifier.table import Row, Subject
+
+PAGR = Rule("pagr.change", "C", "changes Pagr's settings or signs in to it")
+PAGR_READ = Rule("pagr.read", "B", "asks Pagr something")
+AGENT = Rule("agent.run", "B", "starts another agent")
+UNGUARDED_AGENT = Rule("agent.unguarded", "C", "starts an agent that asks no permission")
+
+SUBJECT = Subject(
+    rows=(
+        Row("pagr", PAGR),
+        Row("pagr status|classify|replay|log|doctor|ask|settings", PAGR_READ, "*", "data"),
+        Row("pagr project|channel list", PAGR_READ),
+        Row("pagr --help|-h|--version", PAGR_READ),
+        Row("pagr * --help|-h|--version", PAGR),
+        Row("pagr settings set", PAGR),
+        Row("claude|codex", AGENT, "", "data", stdin="data"),
+        Row("claude|codex config|mcp|plugin set|add*|remove|install|enable", CONTROL),
+        Row("claude --dangerously-skip-permissions", UNGUARDED_AGENT),
+        Row("codex --dangerously-bypass-approvals-and-sandbox|--yolo", UNGUARDED_AGENT),
+        Row("claude|codex login|logout|setup-token", CREDENTIALS),
+        Row("claude auth login|logout", CREDENTIALS),
+        Row("claude ... bypassPermissions --permission-mode", UNGUARDED_AGENT),
+        Row("codex ... danger-full-access -s|--sandbox", UNGUARDED_AGENT),
+        Row("gemini|qwen --yolo", UNGUARDED_AGENT),
+    ),
+)
