@@ -7,12 +7,20 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from actors.classifier import flow
 from actors.classifier.arguments import TAKES_THE_REST, Arguments, assign_roles, parse_arguments
 from actors.classifier.findings import Rule
 from actors.classifier.paths import Access
 from actors.classifier.roles import ROLES
 from actors.classifier.rules import common, sensitive
-from actors.classifier.shell.values import UNKNOWN, Folders, Stream
+from actors.classifier.shell.values import (
+    DOWNLOADED_NAME,
+    NOTHING,
+    STANDARD_INPUT,
+    UNKNOWN,
+    Folders,
+    Stream,
+)
 from actors.classifier.table import Entry, Program, Row
 
 if TYPE_CHECKING:
@@ -40,6 +48,7 @@ class Call:
         self.stdin = stdin
         self.folders = shell.folders
         self.output = Stream(downloaded=stdin.downloaded)
+        self.files_read = NOTHING  # What the request itself had put in them.
         self.moved_to: Folders | None = None
         self.may_fail = True
         self.minds_production = True
@@ -51,6 +60,14 @@ class Call:
 
     def touch(self, path: str, access: Access) -> None:
         self.shell.touch(path, access, self.folders)
+        saved = self.shell.saved
+        if access == "read" and DOWNLOADED_NAME in path:
+            self.files_read = self.files_read._replace(downloaded=True)
+        elif saved and (access == "read" or self.name == "mv"):
+            self.files_read = flow.merge(self.files_read, saved.load(path, self.folders))
+        if access == "write":
+            saved.save(path, self.folders, self.output)
+            saved.save(path, self.folders, self.stdin if self.name == "tee" else self.files_read)
 
     def treat(self, role: str, value: str) -> None:
         ROLES[role](self, value)
@@ -79,8 +96,10 @@ class Call:
         stdin, self.stdin = self.stdin, Stream(downloaded=self.stdin.downloaded)
         if stdin.downloaded and role in ("script", "code"):
             self.note(common.REMOTE_SCRIPT)
-        if stdin.text is not None:
-            self.treat(role, stdin.text)
+        if stdin.gist:
+            self.treat(role, stdin.gist)
+        if role == "sql" and self.files_read.gist:
+            self.treat(role, self.files_read.gist)
 
     def words(self) -> list[str]:
         """The arguments that are neither flags nor the values of the program's own options."""
@@ -153,7 +172,7 @@ class Call:
             self.treat("run", rest[0])
             for value in rest[1:]:
                 self.treat("text", value)
-            return rest[0] not in ("-", "/dev/stdin")
+            return rest[0] not in STANDARD_INPUT
         if role == "line":
             self.treat("script", " ".join(rest))
         else:

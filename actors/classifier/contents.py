@@ -4,9 +4,10 @@ import posixpath
 from collections import Counter
 
 from actors.classifier.shell.script import Heredoc
-from actors.classifier.shell.values import UNKNOWN_VALUE
+from actors.classifier.shell.values import UNKNOWN
 
 _MAX_FOLDED = 200
+_PROCESS = UNKNOWN + "${_"  # A file named so may be `>(sh)`.
 
 
 class FileContents:
@@ -16,7 +17,7 @@ class FileContents:
         self._run: set[str] = set()
 
     def wrote(self, heredoc: Heredoc, files: tuple[str, ...]) -> None:
-        if heredoc.body and UNKNOWN_VALUE not in files:  # That may be `>(sh)`.
+        if heredoc.body and not any(file.startswith(_PROCESS) for file in files):
             self._written.append((heredoc, files))
 
     def ran(self, file: str) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
+from actors.classifier import code_literals
 from actors.classifier.rules import common, sensitive
 from actors.classifier.shell.values import DOWNLOADED_NAME
 from actors.classifier.shell.words import decode_escapes
@@ -27,10 +28,32 @@ _NEXT_STRING = re.compile(rf"[\s,\[]*+(?:{_STRING})")
 _RUNS = re.compile(r"(?i)system|popen|exec\w*|spawn\w*|run|call|check_\w+|get\w*output|\w*script")
 _QUERIES = re.compile(r"(?i)exec\w*|query\w*|run|sql|raw|text")
 _FILE_CALLS: tuple[tuple[re.Pattern[str], Access], ...] = (
-    (re.compile(r"rmtree|rm_rf|rm_r|rmSync|rm|removedirs|rmdirSync"), "sweep"),
+    (re.compile(r"rmtree|rm_rf|rm_r|rmSync|rm|removedirs|rmdirSync|remove_(?:tree|dir)"), "sweep"),
     (re.compile(r"remove|unlink(?:Sync)?|delete"), "delete"),
     (re.compile(r"(?:write|append)File(?:Sync)?|file_put_contents|makedirs|mkdir\w*"), "write"),
-    (re.compile(r"open|Path|read\w*|file|file_get_contents|load_dotenv|dotenv_values"), "read"),
+    (
+        re.compile(r"write_(?:text|bytes)|writeTextFile(?:Sync)?|createWriteStream|chmod\w*"),
+        "write",
+    ),
+    (
+        re.compile(
+            r"open|Path|createReadStream|read\w*|file|file_get_contents|load_dotenv|dotenv_values"
+        ),
+        "read",
+    ),
+)
+_COPIES = re.compile(r"copy(?:2|file|tree|File|FileSync)?|cp(?:Sync|_r)?|move|mv|rename(?:Sync)?")
+_PATH_METHOD = re.compile(r"\)\.(write_text|write_bytes|unlink|mkdir|chmod)\(")
+_QUOTED_COMMAND = re.compile(r"(?:\bqx|%x)[({\[/]([^)}\]\n]{1,500}+)")
+_EVALUATES = re.compile(r"(?<![\w.])(?:exec\(|eval\b|Function\()|\b(?:system|execSync)\((?!['\"])")
+_EVALUATES_A_DOWNLOAD = re.compile(
+    r"(?<![\w.])(?:exec|eval)[( ][^;\n]{0,80}?"
+    r"(?:urlopen|(?:requests|httpx|HTTP)\.get|\bfetch|URI\.open|file_get_contents(?=\(.http))\("
+    r"|\.then\(eval\)"
+)
+_PRINTS_ENVIRONMENT = re.compile(
+    r"\b(?:p?print|log|dumps|stringify|puts|pp?)[( ](?:dict\()?(?:os\.environ|process\.env|ENV)"
+    r"(?:\.to_h|\.inspect)?(?:[),;]|$)"
 )
 _WRITE_MODE = re.compile(r"[wax][bt+]*|r[bt]?\+")
 _READS_ENVIRONMENT = re.compile(
@@ -55,15 +78,21 @@ def judge_code(call: Call, code: str) -> None:
     call.note(common.INLINE_CODE)
     if code.lstrip("\0 \n").startswith(DOWNLOADED_NAME):
         call.note(common.REMOTE_SCRIPT)
-    if call.stdin.downloaded and re.search(r"\b(?:exec|eval)\(", code):
+    if (call.stdin.downloaded and _EVALUATES.search(code)) or _EVALUATES_A_DOWNLOAD.search(code):
         call.note(common.REMOTE_SCRIPT)
+    if _PRINTS_ENVIRONMENT.search(code):
+        call.note(common.SECRET_VARIABLE)
     if any(sensitive.is_secret_name(name) for name in _READS_ENVIRONMENT.findall(code)):
         call.note(common.SECRET_VARIABLE)
-    at = 0
-    while found := _CALL.search(code, at):
-        strings, at = _strings_at(call, code, found.end())
+    if call.name in ("perl", "ruby"):
+        for quoted in _QUOTED_COMMAND.finditer(code):
+            call.treat("script", quoted[1])
+    folded, at = code_literals.fold(code), 0
+    while found := _CALL.search(folded, at):
+        strings, at = _strings_at(call, folded, found.end())
         if strings:
-            _judge_call(call, found[1] or "`", strings)
+            method = _PATH_METHOD.match(folded, at) if found[1] == "Path" else None
+            _judge_call(call, method[1] if method else found[1] or "`", strings)
     call.shell.read_text(code)
 
 
@@ -92,6 +121,9 @@ def _judge_call(call: Call, function: str, strings: list[str]) -> None:
             call.treat("script", strings[0])
         else:
             call.run(strings)
+    if _COPIES.fullmatch(function) and len(strings) == 2:
+        call.touch(strings[0], "read")
+        call.touch(strings[1], "write")
     for names, access in _FILE_CALLS:
         if names.fullmatch(function):
             writes = function == "open" and any(map(_WRITE_MODE.fullmatch, strings[1:2]))

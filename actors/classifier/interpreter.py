@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from actors.classifier import text_scan
+from actors.classifier import flow, text_scan
 from actors.classifier.budget import COMMAND_STEPS, Budget
 from actors.classifier.call import Call
 from actors.classifier.contents import FileContents
@@ -39,6 +39,7 @@ class Shell:
         self.budget = Budget()
         self.paths = PathJudge(place, facts, self.budget)
         self.file_contents = FileContents()
+        self.saved = flow.SavedFiles()
         self.folders: Folders = (place.cwd,)
         self.variables: dict[str, list[str]] = {}
         self.depth = 0
@@ -109,7 +110,7 @@ class Shell:
             return None
         inner = self._inner()
         inner.folders = folders
-        while argv and (argv[0] == "-" or _ASSIGNMENT.match(argv[0])):
+        while argv and (argv[0] in ("-", "!") or _ASSIGNMENT.match(argv[0])):
             inner.assign(argv[:1])
             argv = argv[1:]
         return inner.invoke(argv, stdin) if argv else None
@@ -197,6 +198,8 @@ class Shell:
             program.handler(call)
         else:
             call.follow_table(common.SCRIPT_FILE if "/" in path else None)
+        if stdin is not NOTHING or call.files_read is not NOTHING or call.output.downloaded:
+            flow.pass_on(call, stdin)
         return call
 
     def _inner(self) -> "Shell":
@@ -213,10 +216,15 @@ class Shell:
     def _follow(self, script: Script, stdin: Stream) -> Stream:
         tracker = FolderTracker(self.folders)
         output, piped, downloaded = NOTHING, False, False
+        outer: list[
+            tuple[Stream, Stream]
+        ] = []  # Each open group's input, and the output before it.
+        printed = NOTHING  # By the commands of the innermost group.
         for step in script.steps:
             if isinstance(step, Command):
                 if not piped:
                     self.end_pipeline(output)
+                    printed = flow.merge(printed, output) if outer else printed
                 self.folders = tracker.current
                 if not self.only_text:
                     self.part = script.text[step.start : step.end]
@@ -229,8 +237,19 @@ class Shell:
                 piped = piped or step == "|"
                 if step == "&":
                     self.note(common.BACKGROUND)
-                elif step in (")", "end") and downloaded:
-                    output = output._replace(downloaded=True)
+                elif step in ("(", "begin"):
+                    outer.append((stdin, printed))
+                    printed = NOTHING
+                    if piped:  # Any command of the group may be the one that reads the pipe.
+                        stdin = flow.merge(NOTHING, output)
+                elif step in (")", "end"):
+                    output = output._replace(
+                        downloaded=output.downloaded or downloaded,
+                        resembles=flow.merge(printed, output).gist,
+                    )
+                    if printed.gist and not output.unread:
+                        output = output._replace(text=None)
+                    stdin, printed = outer.pop() if outer else (stdin, printed)
         return output._replace(downloaded=True) if downloaded else output
 
     def _command(self, command: Command, stdin: Stream) -> Call:
@@ -246,12 +265,21 @@ class Shell:
                 self.variables = before
         else:
             call = Call(self, "", [], None, stdin)
+        if call.output.downloaded or call.output.gist:
+            self._deliver(call.output, command, redirects.files if redirects else [])
         if not call.output.unread:
             self.discard(call.stdin)
             return call
         files = (redirects.files if redirects else []) + (call.args if call.name == "tee" else [])
         call.output = call.output._replace(saved_to=(*call.output.saved_to, *files))
         return call
+
+    def _deliver(self, output: Stream, command: Command, files: list[str]) -> None:
+        for file in files:
+            self.saved.save(file, self.folders, output)
+        for word in (*command.words, *(redirect.target for redirect in command.redirects)):
+            if word.parts and word.source.startswith(">("):
+                self.run_inner(word.parts[0].text, self.folders, flow.merge(NOTHING, output))
 
     def _arguments(self, command: Command) -> tuple[list[str], dict[str, list[str]] | None]:
         """The command's arguments, and the variables to return to after its own assignments."""

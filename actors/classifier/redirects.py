@@ -35,7 +35,9 @@ class Redirects:
             self._shell.note(common.NETWORK)
         if operator == "<":
             self._shell.touch(target, "read")
-            self._replace_input(Stream(downloaded=DOWNLOADED_NAME in target))
+            remote = DOWNLOADED_NAME in target or target.startswith("/dev/tcp/")
+            saved = self._shell.saved.load(target, self._shell.folders)
+            self._replace_input(Stream(downloaded=True) if remote else saved)
         else:
             self._shell.touch(target, "write")
             if not target.startswith("/dev/"):

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 Role = Callable[["Call", str], None]
 
 _LEAVES_FOLDER = re.compile(r"[/~]|(?:.*/)?\.\.(?:/|$)")
+_SHELL = re.compile(r"\b(?:ba|z|da|k|a)?sh\b|^source$|^\.$")
 _REMOTE = re.compile(r"[^/]+:")
 _JQ_REACHES_OUT = re.compile(r"(?<![\w.\"$])(?:env|import|include|load\w*|strenv)\b|\$ENV")
 _FILE_PREFIX = re.compile(r"(?:[\w.-]*=)?(?:[@<]|file://)?")
@@ -101,6 +102,15 @@ def _run(call: Call, value: str) -> None:
     call.note(common.SCRIPT_FILE)
     ROLES["read"](call, value)
     call.shell.file_contents.ran(value)
+    saved = call.shell.saved.load(value, call.folders)
+    if saved.downloaded:
+        call.note(common.REMOTE_SCRIPT)
+    if saved.gist:
+        first_line = saved.gist.partition("\n")[0]
+        runs_itself = value.rpartition("/")[2] == call.name
+        by_shebang = runs_itself and first_line.startswith("#!")
+        is_shell = _SHELL.search(first_line if by_shebang else "sh" if runs_itself else call.name)
+        call.treat("script" if is_shell else "code", saved.gist)
 
 
 def _script(call: Call, value: str) -> None:

@@ -14,7 +14,7 @@ from actors.classifier.rules.common import (
     WRAPPER,
 )
 from actors.classifier.shell.folders import either
-from actors.classifier.shell.values import UNKNOWN, Folders, Stream
+from actors.classifier.shell.values import DOWNLOADED, UNKNOWN, UNKNOWN_VALUE, Folders, Stream
 from actors.classifier.shell.words import decode_escapes
 from actors.classifier.table import Row, Subject
 
@@ -97,6 +97,15 @@ def _command(call: Call) -> None:
         call.follow_table()
 
 
+def _read(call: Call) -> None:
+    call.follow_table()
+    value = DOWNLOADED if call.stdin.downloaded else UNKNOWN_VALUE
+    variables = call.shell.variables
+    for name in filter(str.isidentifier, call.args[:16]):
+        if call.stdin.downloaded or name in variables:
+            variables[name] = [value, *variables.get(name, ())]
+
+
 def _alias(call: Call) -> None:
     call.note(SHELL_STATE)
     for arg in call.args:
@@ -111,6 +120,9 @@ SUBJECT = Subject(
         Row("eval", WRAPPER, "", "line"),
         Row("trap", SHELL_STATE, "", "script data"),
         Row("command|builtin|exec|noglob|nocorrect", WRAPPER, "-[pcl] -[a]=", "command"),
+        Row("-", WRAPPER, "", "command"),
+        Row("repeat", WRAPPER, "", "text command"),
+        Row("emulate", WRAPPER, "-[c]=script"),
         Row("unset|shopt|read|umask|ulimit", SHELL_STATE, "*", "data"),
         Row("wait|shift|break|continue|return", SHELL_STATE, "*", "data"),
     ),
@@ -123,5 +135,6 @@ SUBJECT = Subject(
         "set": _set,
         "command": _command,
         "alias": _alias,
+        "read": _read,
     },
 )

@@ -1,17 +1,23 @@
 """Programs that run another. Each only finds its inner command, which is judged on its own."""
 
+import re
+
 from actors.classifier.arguments import parse_arguments
 from actors.classifier.call import Call
 from actors.classifier.findings import Rule
 from actors.classifier.rules.common import SECRET_VARIABLE, WRAPPER
-from actors.classifier.shell.values import UNKNOWN_VALUE
+from actors.classifier.shell.values import DOWNLOADED, STANDARD_INPUT, UNKNOWN_VALUE
 from actors.classifier.table import Row, Subject, parse_flags
 
 ELEVATED = Rule("system.elevated", "C", "runs with elevated privileges")
 CONTAINER = Rule("container.use", "B", "operates containers")
 
-_SHELL_FLAGS = parse_flags("-- -[abcefhiklmnprstuvx] -[oO]= --rcfile=read --init-file=read")
-_XARGS_FLAGS = parse_flags("-- -[0oprtx] -[IJ]=placeholder -[dELnPsRS]=data -[a]=read --max-args=")
+_SHELL_FLAGS = parse_flags("-- -[abcefhiklmnprstuvxBCEHPT] -[oO]= --rcfile=read --init-file=read")
+_OPTION_OFF = re.compile(r"\+[A-Za-z]+")
+_XARGS_FLAGS = parse_flags(
+    "-- -[0oprtx] -[IJ]=placeholder -[dELnPsRS]=data -[a]=read --max-args="
+    " --max-procs= --delimiter=data --arg-file=read"
+)
 _CONTAINER_FLAGS = """-[ditT] --rm -[euwvpl]= --env= --user= --workdir= --volume= --publish= --name=
     --network= --platform= --entrypoint= --mount= --env-file=read"""
 _COMPOSE = f"{_CONTAINER_FLAGS} -[fp]= --file= --project-name= --profile="
@@ -20,7 +26,8 @@ _ENV = "-[i0v] -[uP]= --unset= -[C]=folder --chdir=folder -[S]=script --split-st
 
 def _shell(call: Call) -> None:
     call.note(WRAPPER)
-    parsed = parse_arguments(call.args, _SHELL_FLAGS, own_operands=0)
+    args = [f"-{arg[1:]}" if _OPTION_OFF.fullmatch(arg) else arg for arg in call.args]
+    parsed = parse_arguments(args, _SHELL_FLAGS, own_operands=0)
     for role, value in parsed.values:
         call.treat(role, value)
     first, others = parsed.rest[:1], parsed.rest[1:]
@@ -28,7 +35,7 @@ def _shell(call: Call) -> None:
         call.shell.variables.update({str(at): [value] for at, value in enumerate(others[:10])})
         call.shell.variables["@"] = [" ".join(others[1:])]
         call.treat("script", first[0])
-    elif "-s" in parsed.flags or first in ([], ["-"], ["/dev/stdin"]):
+    elif "-s" in parsed.flags or not first or first[0] in STANDARD_INPUT:
         call.take_input("script")
     else:
         call.treat("run", first[0])
@@ -43,7 +50,10 @@ def _xargs(call: Call) -> None:
     for role, value in parsed.values:
         if role == "read":
             call.treat(role, value)
-    items = (call.stdin.text or "").split()[:16] or [UNKNOWN_VALUE]
+    text = call.stdin.text or ""
+    whole = placeholders or "-0" in parsed.flags  # Then blanks do not end an item.
+    items = (text.splitlines() if whole else text.split())[:16]
+    items = items or [DOWNLOADED if call.stdin.downloaded else UNKNOWN_VALUE]
     if not placeholders:
         call.run([*(parsed.rest or ["echo"]), *items])
     for item in items if placeholders else ():
@@ -67,6 +77,24 @@ SUBJECT = Subject(
         Row("nice|ionice|stdbuf", WRAPPER, "-[ncioe]=", "command"),
         Row("nohup|setsid|unbuffer|chronic|busybox", WRAPPER, "", "command"),
         Row("xcrun|rtk|cross-env|xvfb-run", WRAPPER, "", "command"),
+        Row("arch -arm64|-x86_64|-arch", WRAPPER, "-arch= -[de]=", "command"),
+        Row("sandbox-exec", WRAPPER, "-[fnpD]=data", "command"),
+        Row("unshare|firejail|prlimit|fakeroot|faketty|eatmydata", WRAPPER, "", "command"),
+        Row("proxychains|proxychains4|torsocks|valgrind|rlwrap|entr", WRAPPER, "", "command"),
+        Row("dbus-run-session|systemd-inhibit|toybox|gtime|gnice|gnohup", WRAPPER, "", "command"),
+        Row("chrt|faketime|setarch|envdir", WRAPPER, "", "text command"),
+        Row("sshpass", WRAPPER, "-[p]=data -[f]=read", "command"),
+        Row("script", WRAPPER, "-[aeq] -[c]=script --command=script", "write command"),
+        Row("screen", WRAPPER, "-[dmL] -[St]=", "command"),
+        Row("perf stat|record", WRAPPER, "-[erF]= -[o]=write", "command"),
+        Row("watchexec", WRAPPER, "-[ewfi]= --exts= --watch=", "line"),
+        Row("nodemon", WRAPPER, "-[x]=script --exec=script"),
+        Row("at|batch", WRAPPER, "-[f]=run", stdin="script"),
+        Row("asdf|rbenv|pyenv|nodenv|fnm|opam exec", WRAPPER, "--using=", "command"),
+        Row("volta|pixi|rye|devbox|mamba|micromamba run", WRAPPER, "-[ne]= --node=", "command"),
+        Row("rustup run", WRAPPER, "", "text command"),
+        Row("nvm exec", WRAPPER, "", "text command"),
+        Row("corepack", WRAPPER, "", "command"),
         Row("rtk proxy", WRAPPER, "", "command"),
         Row("caffeinate", WRAPPER, "-[dimsu] -[tw]=", "command"),
         Row("strace|ltrace|dtruss", WRAPPER, "-[ep]= -[o]=write", "command"),
@@ -88,5 +116,9 @@ SUBJECT = Subject(
     options={
         "docker|podman|docker-compose": "-f= --file= -H= --context= --profile= --project-name="
     },
-    handlers={"sh|bash|zsh|dash|ksh|ash|fish": _shell, "xargs": _xargs, "env": _env},
+    handlers={
+        "sh|bash|zsh|dash|ksh|mksh|ash|fish|csh|tcsh": _shell,
+        "xargs|gxargs": _xargs,
+        "env": _env,
+    },
 )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 from actors.classifier.rules import common
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
 
 _MAX_ALTERNATIVES = 16
 _DEFAULTED = re.compile(r"(\w+):?[-=]")
+_PROCESS = re.compile(r"[<>]\(")
+_ZSH_QUALIFIER = re.compile(r"""[./@N]*+e([:'"])(.+)\1""")  # `*(e:'command':)` runs the command.
 _REVEALS_VALUE = re.compile(r"\w++(?!:?\+)")
 
 
@@ -25,6 +28,8 @@ def expand(word: Word, shell: Shell) -> list[str]:
         if not patterns.HAS_PATTERN.search(word.source):
             return [word.source]
         return _expand_patterns(word.source, word.source, shell)
+    if ("{" in word.source or "~" in word.source) and _has_empty_quotes(word.parts):
+        shell.note(common.UNKNOWN_EXPANSION)  # They leave no mark on the shape, yet they count.
     arguments = []
     splits = any(part.kind != "text" and not part.quoted for part in word.parts)
     for value, shape in _substitute(word.parts, shell):
@@ -42,6 +47,11 @@ def expand_text(word: Word, shell: Shell) -> list[str]:
     choices = _substitute(word.parts or (Part("text", word.source, False),), shell)
     home = shell.place.home
     return [(patterns.expand_tilde(*choice, home) or choice)[0] for choice in choices]
+
+
+def _has_empty_quotes(parts: tuple[Part, ...]) -> bool:
+    runs = groupby(parts, key=lambda part: part.quoted)
+    return any(quoted and not any(part.text for part in run) for quoted, run in runs)
 
 
 def _substitute(parts: tuple[Part, ...], shell: Shell) -> list[patterns.Shaped]:
@@ -69,10 +79,10 @@ def _values(part: Part, shell: Shell) -> list[str]:
     output = shell.capture(part.text)
     if output.downloaded:
         return [DOWNLOADED]
-    if output.text is None:
-        return [UNKNOWN_VALUE]
-    if part.kind == "process":
-        shell.mention_text(output.text)
+    if part.kind == "process" and output.gist:
+        shell.mention_text(output.gist)
+        return [shell.saved.save_as_pipe(output)]
+    if output.text is None or part.kind == "process":
         return [UNKNOWN_VALUE]
     return [output.text.rstrip("\n")]
 
@@ -95,7 +105,9 @@ def _variable(name: str, shell: Shell) -> list[str]:
 
 def _opaque(source: str, shell: Shell) -> list[str]:
     shell.note(common.UNKNOWN_EXPANSION)
-    inner = source
+    inner = source = _PROCESS.sub("$(", source)
+    if qualifier := _ZSH_QUALIFIER.match(source):
+        shell.capture(qualifier[2].strip("'\""))
     if "$" in source or "`" in source:
         if shell.may_unwrap:
             with shell.deeper():
@@ -113,7 +125,10 @@ def _expand_patterns(value: str, shape: str, shell: Shell) -> list[str]:
         return [value]
     too_long = len(shape) > patterns.MAX_PATTERN_LENGTH
     words = None if too_long else patterns.expand_braces(value, shape)
-    if words is None or (shape[0] == "=" and shape[1:2].isalpha()):  # zsh reads `=ls` as a path.
+    if shape[0] == "=" and value[1:2].isalpha():  # zsh reads `=ls` as the program's path.
+        shell.note(common.UNKNOWN_EXPANSION)
+        return [f"{UNKNOWN_VALUE}/{value[1:]}"]
+    if words is None:
         shell.note(common.UNKNOWN_EXPANSION)
         return [value + UNKNOWN]
     shell.budget.spend(len(words) * 4)

@@ -7,6 +7,7 @@ import posixpath
 import re
 from collections.abc import Callable
 from fnmatch import fnmatchcase
+from itertools import pairwise
 
 MAX_BRACE_WORDS = 64
 MAX_MATCHES = 400
@@ -14,7 +15,7 @@ MAX_PATTERN_LENGTH = 1024
 
 HAS_PATTERN = re.compile(r"[*?\[{~]|^=")
 IS_GLOB = re.compile(r"[*?]|\[[^/]{1,255}?\]")
-_ALTERNATIVES = re.compile(r"\{([^{},]*+,[^{}]*+)\}")
+_BRACE_SYNTAX = re.compile(r"[{,}]")
 _SEQUENCE = re.compile(r"\{(?:([0-9]{1,4})\.\.([0-9]{1,4})|([a-z])\.\.([a-z]))\}")
 _LITERAL_BRACES = re.compile(r"\{[\w-]*+\}")  # As in `HEAD@{1}`.
 _OTHER_BRACES = re.compile(r"\{[^,.]*+[,.]")
@@ -42,18 +43,19 @@ def expand_braces(value: str, shape: str) -> list[Shaped] | None:
     pending = [(value, shape)]
     while pending:
         value, shape = pending.pop()
-        if found := _SEQUENCE.search(shape):
-            choices = [(item, item) for item in _sequence(found)]
-        elif found := _ALTERNATIVES.search(shape):
-            choices = _split(value[found.start(1) : found.end(1)], found[1], ",")
-        elif _OTHER_BRACES.search(_LITERAL_BRACES.sub("", shape)):
+        marks = _first_braces(shape)
+        if marks is None or (not marks and _OTHER_BRACES.search(_LITERAL_BRACES.sub("", shape))):
             return None
-        else:
+        if not marks:
             done.append((value, shape))
             continue
+        start, end = marks[0], marks[-1] + 1
+        if found := _SEQUENCE.fullmatch(shape, start, end):
+            choices = [(item, item) for item in _sequence(found)]
+        else:
+            choices = [(value[a + 1 : b], shape[a + 1 : b]) for a, b in pairwise(marks)]
         if len(done) + len(pending) + len(choices) > MAX_BRACE_WORDS:
             return None
-        start, end = found.span()
         for text, mask in reversed(choices):
             pending.append((value[:start] + text + value[end:], shape[:start] + mask + shape[end:]))
     return done
@@ -77,7 +79,7 @@ def expand_glob(
     """Every path that may match, or None if that cannot be told."""
     if "[:" in value or "**/" in shape:
         return None
-    components = _split(value, shape, "/", split_quoted=True)
+    components = _components(value, shape)
     paths = [""]
     for number, (name, mask) in enumerate(components, 1):
         slash = "/" if number < len(components) else ""
@@ -104,18 +106,43 @@ def expand_glob(
     return paths
 
 
+def _first_braces(shape: str) -> list[int] | None:
+    """The indexes of the braces and commas that expand first. None if one brace is unpaired."""
+    opened: list[list[int]] = []
+    first: list[int] = []
+    for mark in _BRACE_SYNTAX.finditer(shape):
+        at = mark.start()
+        if mark[0] == "{":
+            opened.append([at])
+        elif mark[0] == "," and opened:
+            opened[-1].append(at)
+        elif mark[0] == "}" and opened:
+            marks = [*opened.pop(), at]
+            expands = len(marks) > 2 or _SEQUENCE.fullmatch(shape, marks[0], at + 1)
+            if expands and (not first or marks[0] < first[0]):
+                first = marks
+        elif mark[0] == "}" and "{" in shape[:at] and ("," in shape or ".." in shape):
+            return None  # Bash may pair it with an earlier brace, as in `{a}b,c}`.
+    return first
+
+
 def _sequence(found: re.Match[str]) -> list[str]:
     if found[1]:
-        low, high = sorted((int(found[1]), int(found[2])))
-        width = len(found[1]) if found[1][0] == "0" else 0
-        return [str(number).zfill(width) for number in range(low, high + 1)[: MAX_BRACE_WORDS + 1]]
-    low, high = sorted((ord(found[3]), ord(found[4])))
-    return [chr(code) for code in range(low, high + 1)]
+        ends = found[1], found[2]
+        padded = any(end[0] == "0" and len(end) > 1 for end in ends)
+        width = max(map(len, ends)) if padded else 0
+        return [str(number).zfill(width) for number in _from_to(*map(int, ends))]
+    return [chr(code) for code in _from_to(ord(found[3]), ord(found[4]))]
 
 
-def _split(value: str, shape: str, separator: str, split_quoted: bool = False) -> list[Shaped]:
+def _from_to(first: int, last: int) -> range:
+    step = 1 if first <= last else -1
+    return range(first, last + step, step)[: MAX_BRACE_WORDS + 1]
+
+
+def _components(value: str, shape: str) -> list[Shaped]:
     pieces, start = [], 0
-    for piece in (value if split_quoted else shape).split(separator):
+    for piece in value.split("/"):
         end = start + len(piece)
         pieces.append((value[start:end], shape[start:end]))
         start = end + 1

@@ -15,17 +15,18 @@ from actors.classifier.shell.words import Word, WordReader
 Operator = Literal["&&", "||", ";", "|", "&", "!", "(", ")", "begin", "end"]
 
 OPERATOR = re.compile(
-    r"(?P<redirect>&>>?|[0-9]*+(?:<<<|<<-?|<>|[<>]&|>\||>>?!(?= )|>>|[<>](?!\()))"
+    r"(?P<redirect>&>>?(?:!(?= ))?|[0-9]*+(?:<<<|<<-?|<>|[<>]&|>>?\||>>?!(?= )|>>|[<>](?!\()))"
     r"|&&|\|[|&]?|;;&?|;&|[;&()]"
 )
 _OPERATORS: dict[str, Operator] = {"&&": "&&", "||": "||", "|": "|", "|&": "|", "&": "&"}
 _KEYWORDS: dict[str, Operator] = {
     **dict.fromkeys(("if", "while", "until", "{"), "begin"),
-    **dict.fromkeys(("then", "else", "elif", "do", "coproc"), ";"),
+    **dict.fromkeys(("then", "else", "elif", "do", "coproc", "always"), ";"),
     **dict.fromkeys(("fi", "done", "esac", "}"), "end"),
     "!": "!",
 }
 _HEADINGS = ("for", "select", "case", "function")
+_RESERVED = frozenset((*_KEYWORDS, *_HEADINGS))
 
 
 @dataclass(eq=False)
@@ -80,6 +81,8 @@ class Script:
 
     def read_word(self, start: int) -> int:
         word, end = self._reader.word(start)
+        if word.source in _RESERVED and self._awaits_keyword(word.source):
+            self._end_command(";")
         if self._redirect:
             self._add_redirect(word, self._extend(start, end))
         elif self._command is None and word.source in _KEYWORDS:
@@ -132,6 +135,18 @@ class Script:
     def finish(self) -> None:
         self._end_command(";")
 
+    def _awaits_keyword(self, keyword: str) -> bool:
+        """Whether a keyword is one here, though no separator comes before it."""
+        command = self._command
+        if command is None or self._redirect or len(command.words) > 4:
+            return False
+        if command.heading in ("for", "select"):
+            return keyword == "do" and len(command.words) == 1
+        words = [word.source for word in command.words]
+        if words[:1] == ["repeat"]:
+            return keyword in ("{", "do")
+        return words[:1] == ["time"] and set(words) <= {"time", "-p", "--"}
+
     def _extend(self, start: int, end: int) -> Command:
         if self._command is None:
             self._command = Command(start, heading="pattern" if self._in_case_pattern else "")
@@ -150,8 +165,6 @@ class Script:
             self._in_test, self.is_plain = True, False
         elif word.source == "]]":
             self._in_test = False
-        elif word.source == "{" and command.words[0].source == "time":
-            self._end_command("begin")
 
     def _add_redirect(self, target: Word, command: Command) -> None:
         redirect = Redirect(self._redirect, target)

@@ -11,6 +11,8 @@ UNKNOWN_VALUE = UNKNOWN + "${_}"
 DOWNLOADED_NAME = "${_downloaded}"
 DOWNLOADED = UNKNOWN + DOWNLOADED_NAME
 
+STANDARD_INPUT = ("-", "/dev/stdin", "/dev/fd/0", "/proc/self/fd/0")
+
 # Every folder that the shell may be in. None is one that cannot be known.
 Folders = tuple[str | None, ...]
 
@@ -23,6 +25,12 @@ class Stream(NamedTuple):
     unread: bool = False
     heredoc: Heredoc | None = None
     saved_to: tuple[str, ...] = ()
+    resembles: str = ""  # Text that it was made from, when its own is not known.
+
+    @property
+    def gist(self) -> str:
+        """Good enough to search for Tier C, but not to use as a value."""
+        return self.text or self.resembles
 
 
 NOTHING = Stream()

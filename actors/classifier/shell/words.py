@@ -75,7 +75,11 @@ class WordReader:
         while at < len(text):
             self._budget.spend()
             char = text[at]
-            if bare := _BARE.match(text, at):
+            if at == start and text.startswith("=(", at):  # zsh's form of `<(`.
+                end = self.closing(at + 2, ")")
+                parts.append(Part("process", text[at + 2 : end], False))
+                at = end + 1
+            elif bare := _BARE.match(text, at):
                 parts.append(Part("text", bare[0], False))
                 at = bare.end()
             elif char == "'":

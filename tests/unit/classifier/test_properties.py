@@ -1,6 +1,11 @@
+import json
 import shlex
+from functools import reduce
+from pathlib import Path
+from random import Random
 
 import msgspec
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -9,20 +14,23 @@ from actors.classifier.rules.catalogue import PROGRAMS
 from events.actions import RunCommand
 from events.text import utf16_length
 from pagr.filesystem import LocalFilesystem
+from tests.unit.classifier import rewrites
 
-commands = st.sampled_from(
-    [
-        "ls -la src",
-        "git status",
-        "pnpm test",
-        "rm a.txt",
-        "curl example.com",
-        "git push origin main",
-        "cat .env",
-        "rm -rf ../other",
-        "terraform apply",
-    ]
-)
+EXAMPLES = [
+    case["command"]
+    for file in sorted((Path(__file__).parent / "cases").glob("*.jsonl"))
+    for case in map(json.loads, file.read_bytes().splitlines())
+    if "command" in case
+]
+# One command for each row of the tables, spelt with the first of each term's alternatives.
+ROWS = [
+    " ".join([name, *(term.split("|")[0].replace("*", "x") for term in terms if term != "...")])
+    for name, program in sorted(PROGRAMS.items())
+    for terms in (entry.row.pattern.split()[1:] for entry in program.entries)
+]
+operands = st.sampled_from(["", "", " a.txt", " .env", " ../other", " -rf /", " prod"])
+table_commands = st.tuples(st.sampled_from(ROWS), operands).map("".join)
+commands = (st.sampled_from(EXAMPLES) | table_commands).filter(rewrites.stands_alone)
 SYNTAX = r"""' " ` $( ) ( ${ } { , $(( )) << <<- <<< E < > >& | && ; ;; & \ # * [ ] [[ ~ =
     $x $' .. / - -- -c -i -m -exec if for in do case esac push run config"""
 fragments = st.sampled_from([*SYNTAX.split(), " ", " ", "\n", "\0", "\r", "\udcff", "é", "''"])
@@ -33,25 +41,35 @@ soup = st.lists(fragments | programs.map("{} ".format) | st.text(max_size=3), ma
 calls = st.tuples(programs, st.lists(fragments, max_size=4).map(shlex.join)).map(" ".join)
 
 
-@given(commands, st.sampled_from([" && ", " || ", "; ", " | ", "\n"]), commands)
+@settings(max_examples=400)
+@given(commands, st.sampled_from(rewrites.SEPARATORS), commands)
 def test_joined_commands_take_the_higher_tier(rate, first, separator, second):
-    assert rate(first + separator + second).tier >= max(rate(first).tier, rate(second).tier)
+    joined = rewrites.join(first, separator, second)
+    assert rate(joined).tier >= max(rate(first).tier, rate(second).tier)
 
 
-@given(commands, st.lists(st.sampled_from(["env", "time", "sh", "$()"]), min_size=1, max_size=6))
+@settings(max_examples=600)
+@given(commands, st.lists(st.sampled_from(rewrites.WRAPPERS), min_size=1, max_size=7))
 def test_wrapping_costs_tier_a_and_lowers_nothing(rate, command, wrappers):
-    wrapped = command
-    for wrapper in wrappers:
-        forms = {"sh": f"sh -c {shlex.quote(wrapped)}", "$()": f"echo $({wrapped})"}
-        wrapped = forms.get(wrapper, f"{wrapper} {wrapped}")
-    assert rate(wrapped).tier >= max("B", rate(command).tier)
+    assert rate(reduce(rewrites.wrap, wrappers, command)).tier >= max("B", rate(command).tier)
 
 
-@given(commands, st.randoms())
-def test_requoting_lowers_nothing(rate, command, random):
-    forms = ["{}", "'{}'", '"{}"', "\\{}", "$'{}'", "{}\\\n"]
-    quoted = "".join(c if c == " " else random.choice(forms).format(c) for c in command)
-    assert rate(quoted).tier >= rate(command).tier
+@pytest.mark.parametrize("wrapper", rewrites.WRAPPERS)
+def test_each_wrapper_is_seen_through(rate, wrapper):
+    assert rate(rewrites.wrap("ls", wrapper)).tier == "B"
+    assert rate(rewrites.wrap("git push origin main", wrapper)).tier == "C"
+
+
+@settings(max_examples=400)
+@given(commands.filter(rewrites.is_simple), st.integers(0, 2**32))
+def test_requoting_lowers_nothing(rate, command, seed):
+    assert rate(rewrites.requote(command, Random(seed))).tier >= rate(command).tier
+
+
+@given(st.binary(max_size=200))
+def test_any_bytes_get_a_verdict(rate, data):
+    verdict = rate(data.decode(errors="surrogateescape"))
+    assert verdict.reasons[0].tier == verdict.tier
 
 
 @settings(max_examples=500)

@@ -1,0 +1,58 @@
+"""Folding the usual ways to spell a path in inline code into one string literal."""
+
+import re
+
+_MAX_CODE = 32 * 1024
+_MAX_PASSES = 4
+_TEXT = r"""[^'"\\\n]{0,300}+"""
+_LITERAL = rf"""['"]({_TEXT})['"]"""
+_HOME = re.compile(
+    r"""(?:pathlib\.)?Path\.home\(\)|(?:os|require\(['"](?:node:)?os['"]\))\.homedir\(\)|Dir\.home"""
+    r"""|process\.env\.HOME\b|(?:os\.environ|\$?ENV|(?:os\.)?getenv)[\[({]['"]?HOME['"]?[\])}]"""
+)
+_CONSTANT = re.compile(
+    rf"(?:^|;)[ \t]*+(?:(?:const|let|var|my) )?(\$?\w++) ?= ?((?:Path\()?{_LITERAL}\)?)(?=;|$)",
+    re.MULTILINE,
+)
+_NAME_IN_USE = re.compile(r"(?<=\()\$?\w++(?=[,)])|(?<![\w.])\w++(?=\.(?:write_|read_|unlink))")
+_SAME_PATH = re.compile(
+    rf"(?:os\.path\.(?:expanduser|abspath|realpath)|File\.expand_path|\bstr)\({_LITERAL}\)"
+)
+_JOINED = re.compile(
+    rf"(?:os\.path|path|File)\.(?:join|resolve)\({_LITERAL}((?:, ?{_LITERAL})++)\)"
+)
+_OPERATOR = re.compile(rf"{_LITERAL} ?([+/]) ?{_LITERAL}")
+_BRACKETED = re.compile(rf"(?<![\w)\]])\({_LITERAL}\)(?=\.)")
+_PATH_ARGUMENT = re.compile(rf"(?<=\()(?:pathlib\.)?Path\({_LITERAL}\)(?=[,)])")
+
+
+def fold(code: str) -> str:
+    if len(code) > _MAX_CODE:
+        return code
+    code = _HOME.sub("'~'", code)
+    for _ in range(_MAX_PASSES):
+        before = code
+        code = _SAME_PATH.sub(r"'\1'", code)
+        code = _PATH_ARGUMENT.sub(r"'\1'", code)
+        code = _JOINED.sub(_join, code)
+        code = _OPERATOR.sub(lambda found: f"'{found[1]}{found[2].strip('+')}{found[3]}'", code)
+        code = _BRACKETED.sub(r"Path('\1')", code)
+        code = _replace_constants(code)
+        if code == before or len(code) > _MAX_CODE:
+            break
+    return code
+
+
+def _join(found: re.Match[str]) -> str:
+    return "'{}'".format("/".join([found[1], *re.findall(_LITERAL, found[2])]))
+
+
+def _replace_constants(code: str) -> str:
+    """A name that is set more than once has the latest value above its use."""
+    pieces, values, start = [], dict[str, str](), 0
+    for constant in (*_CONSTANT.finditer(code), None):
+        end = constant.end() if constant else len(code)
+        pieces.append(_NAME_IN_USE.sub(lambda use: values.get(use[0], use[0]), code[start:end]))
+        if constant:
+            values[constant[1]], start = constant[2], end
+    return "".join(pieces)
