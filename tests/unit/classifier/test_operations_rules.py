@@ -24,6 +24,7 @@ ansible-playbook site.yml --syntax-check
 heroku releases -a shop
 vercel env ls
 firebase emulators:start
+wrangler pages dev public
 pscale branch list shop
 crane digest ghcr.io/acme/web:1
 rabbitmqctl list_queues

@@ -36,7 +36,7 @@ SUBJECT = Subject(
         Row(f"{_KUBECTL} port-forward|proxy|kustomize|plugin|convert|project", REMOTE_READ),
         Row(f"{_KUBECTL} auth can-i", REMOTE_READ),
         Row(f"{_KUBECTL} apply view-last-applied", REMOTE_READ),
-        Row(f"{_KUBECTL} config current-context|use|use-context|set-context", LOCAL),
+        Row(f"{_KUBECTL} config use|*-context|*-cluster", LOCAL),
         Row(f"{_KUBECTL} config view --raw|--flatten", CREDENTIALS),
         Row("oc whoami -t|--show-token", CREDENTIALS),
         Row("helm repo|dependency|dep|package|create|pull|fetch|plugin|env", LOCAL),

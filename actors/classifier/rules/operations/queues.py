@@ -2,7 +2,7 @@
 
 from actors.classifier.findings import Rule
 from actors.classifier.rules.common import CREDENTIALS, DEPLOY, DROP_DATA, NET
-from actors.classifier.rules.operations.verbs import by_verb
+from actors.classifier.rules.operations.verbs import LOCAL, by_verb
 from actors.classifier.table import Row, Subject
 
 CLIENT = Rule("queue.client", "B", "talks to a message broker", (NET,))
@@ -17,6 +17,7 @@ SUBJECT = Subject(
         Row(f"{_KAFKA} --delete|--delete-offsets|--offset-json-file", DROP_DATA),
         Row("rabbitmqctl cluster_status|report|environment", CLIENT),
         Row("nats sub|subscribe|context|rtt", CLIENT),
+        Row("temporal server start-dev", LOCAL),
         Row("rpk topic consume", CLIENT),
         Row("celery ... purge", DROP_DATA),
         Row("rq empty", DROP_DATA),

@@ -54,7 +54,7 @@ SUBJECT = Subject(
         Row("zpool create|remove|detach|replace", DISK),
         Row("btrfs subvolume|device delete|remove", DISK),
         Row("tmutil delete*|thin*|disable|restore|*destination", ADMINISTER),
-        Row("mount|umount|swapon|swapoff ... /*", ADMINISTER),
+        Row("mount|swapon|swapoff ... /*", ADMINISTER),
         # Users
         Row("useradd|userdel|usermod|adduser|deluser|groupadd|groupdel|groupmod", ADMINISTER),
         Row("addgroup|delgroup|gpasswd|chsh|chage|visudo|vipw|sysadminctl|dseditgroup", ADMINISTER),

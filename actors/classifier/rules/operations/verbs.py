@@ -57,7 +57,9 @@ _SECRET_NOUN = re.compile(
     r"|get-(?:parameter|login)|assume-role|generate-sas"
 )
 _LISTS_NAMES_ONLY = _set("list ls describe")
-_LISTED_WITH_VALUES = re.compile(r"\b(?:keys|credentials?|appsettings|connection-strings?)\b")
+_LISTED_WITH_VALUES = re.compile(
+    r"\b(?:(?<!ssh-)keys|credentials?|appsettings|connection-strings?)\b"
+)
 _REVEALS = re.compile(
     r"--(?:(?:show|reveal|with|include)-(?:secrets?|sensitive|decryption|password|values?|tokens?)"
     r"|reveal)(?:=true)?"
