@@ -11,6 +11,7 @@ gsutil -m cp -r gs://assets/icons public
 gcloud beta run services describe web
 gcloud config set compute/zone europe-west1-b
 az backup vault list
+hcloud ssh-key list
 kubectl --request-timeout 5s get pods
 kubectl get pod token-refresher
 kubectl logs secret-sync

@@ -75,7 +75,7 @@ def _stem(word: str) -> str:
 def verb_anywhere(words: list[str]) -> int:
     found = len(words)
     for at, word in enumerate(words):
-        if _stem(word) in _VERBS:
+        if _stem(word) in _VERBS and not word.startswith("ssh-key"):
             found = at
             if _stem(word) not in _ALSO_NOUNS:
                 break
