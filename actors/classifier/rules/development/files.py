@@ -2,7 +2,7 @@
 
 from actors.classifier.call import Call
 from actors.classifier.findings import Rule
-from actors.classifier.rules.common import CREATE, DESTROYS, DISK, DROP_DATA
+from actors.classifier.rules.common import CREATE, DESTROYS, DISK, DROP_DATA, READ
 from actors.classifier.shell.values import Stream
 from actors.classifier.table import Row, Subject
 
@@ -32,6 +32,9 @@ def _chmod(call: Call) -> None:
 
 
 def _tar(call: Call) -> None:
+    for name, _, command in (arg.partition("=") for arg in call.args):
+        if name in ("--to-command", "--use-compress-program", "--checkpoint-action"):
+            call.treat("script", command.removeprefix("exec="))
     if call.args and not call.args[0].startswith("-"):
         call.args = [f"-{call.args[0]}", *call.args[1:]]
     call.follow_table()
@@ -50,11 +53,11 @@ SUBJECT = Subject(
         Row("mkdir", CREATE, "-- -[pv] --parents --verbose -[m]=none", "create"),
         Row("touch", CREATE, "-- -[acm] -[dtr]=none", "create"),
         Row("rm", REMOVE, "-- -[dfiIv] -[rR]:sweep --recursive:sweep --force", "delete"),
-        Row("rmdir|unlink|shred", REMOVE, "-- -[ns]=", "delete"),
-        Row("rimraf|trash", REMOVE, "--", "sweep"),
+        Row("rmdir|unlink|shred|srm", REMOVE, "-- -[ns]=", "delete"),
+        Row("rimraf|trash|trash-put|del-cli", REMOVE, "--", "sweep"),
         Row("mv", MOVE, _INTO, "moved* into"),
         Row("cp|ditto", COPY, _INTO, "read* into"),
-        Row("ln", COPY, _INTO, "read* into"),
+        Row("ln|link", COPY, _INTO, "read* into"),
         Row("install", COPY, f"{_INTO} -[mog]= -[d]:write", "read* into"),
         Row("chmod|chown|chgrp|chflags", PERMISSIONS, "--", "data write"),
         Row("chmod|chown|chgrp|chflags -R|--recursive", PERMISSIONS, "--", "data sweep"),
@@ -63,10 +66,20 @@ SUBJECT = Subject(
         Row("truncate|TRUNCATE", DROP_DATA),
         Row("truncate -s|--size", REMOVE, "-[s]= --size=", "delete"),
         Row("tar", ARCHIVE, "-[f]=read", "text"),
+        Row("tar -r|-u|--append|--update|--delete", ARCHIVE, "-[f]=write --file=write", "read"),
+        Row("tar --remove-files", ARCHIVE, "-[f]=write --file=write", "sweep"),
         Row("tar -x|--extract", ARCHIVE, "-[f]=read -[C]=write --directory=write", "text"),
         Row("tar -c|--create", ARCHIVE, "-[f]=write --file=write -[C]=list --exclude=data", "read"),
         Row("zip", ARCHIVE, "-[x]=data", "write read"),
         Row("unzip", ARCHIVE, "-[d]=write", "read text"),
+        Row("unzip -l", READ, "", "read none"),
+        Row("7z|7za|7zz a|u|d", ARCHIVE, "", "write read"),
+        Row("7z|7za|7zz x|e", ARCHIVE, "-[o]=write", "read text"),
+        Row("split|csplit", OVERWRITE, "-[ablnC]= -[f]=write --filter=script", "read write"),
+        Row("iconv|shuf|pandoc", OVERWRITE, "-[ftn]= -[o]=write --output=write", "read"),
+        Row("dos2unix|unix2dos|mkfifo|fallocate", OVERWRITE, "-[lm]=", "write"),
+        Row("sd|rename", OVERWRITE, "", "data data write"),
+        Row("ed|ex|vi|vim|nvim|nano|emacs", OVERWRITE, "-[cu]=", "write"),
         Row("gzip|gunzip|bzip2|bunzip2|xz|unxz|zstd", ARCHIVE, "-[clt]:read", "write"),
     ),
     handlers={"dd": _dd, "chmod": _chmod, "tar": _tar, "mktemp": _mktemp},

@@ -41,7 +41,9 @@ _VERSION_TAG = re.compile(r"(?:refs/)?tags/.*|v?\d+\.\d+.*")
 _SECRET_SETTING = re.compile(r"(?i)credential|token|password|extraheader|signingkey")
 _PLAIN_SETTING = re.compile(
     r"(?i)(?:user|color|advice|init|pull|fetch|log|status|rerere|commit)\.[\w.]+"
-    r"|core\.(?:autocrlf|filemode|ignorecase|quotepath|eol)"
+    r"|core\.(?:autocrlf|safecrlf|filemode|ignorecase|quotepath|eol|longpaths|whitespace)"
+    r"|push\.autosetupremote|merge\.(?:ff|conflictstyle)|diff\.(?:algorithm|renames|colormoved)"
+    r"|rebase\.auto(?:stash|squash)|gc\.auto|(?:branch|tag)\.sort"
 )
 
 _SHOWING = """-- -0 -[abcDEFgimNpPqrRstuvwWz] -M -C -B -[n]= -U0 -U1 -U2 -U3 -U5 -U10 -[SG]=data
@@ -56,9 +58,13 @@ _SHOWING = """-- -0 -[abcDEFgimNpPqrRstuvwWz] -M -C -B -[n]= -U0 -U1 -U2 -U3 -U5
     --cherry --cherry-pick --cherry-mark --ancestry-path --topo-order --date-order --full-history
     --simplify-by-decoration --parents --count --objects --source --relative --merge-base --cc
     --no-commit-id --root --submodule --function-context --minimal --patience --histogram
+    --max-parents= --min-parents= --boundary --merge --walk-reflogs --ignore-submodules --no-notes
+    --ignore-space-at-eol --ignore-cr-at-eol --diff-algorithm= --find-copies --pickaxe-regex --text
+    --pickaxe-all --extended-regexp --fixed-strings --relative-date --left-only --right-only
+    --full-index --patch-with-stat --stat-width= --no-textconv --include-untracked -U4 -U8 -U15 -U20
     --no-walk --no-prefix --numbered --email --output=write"""
 _LISTING = """-[l] --all --remotes --verbose --list --show-current --contains= --no-contains=
-    --merged= --no-merged= --points-at= --sort= --format=data --color --no-color --column"""
+    --merged= --no-merged= --points-at= --sort=pattern --format=data --color --no-color --column"""
 _GREP = """-- -0 -[acEFGhHiIlLnopPqvwW] -[ABCm]= -[e]=pattern -[f]=patterns --cached --untracked
     --line-number --ignore-case --name-only --count --files-with-matches --fixed-strings --and --or
     --not --heading --break --color --no-color --extended-regexp --word-regexp"""
@@ -72,6 +78,7 @@ _PUSH_FLAGS = parse_flags(
     "-- -[fdnquv46] -[o]= --push-option= --repo= --receive-pack=script --exec=script"
 )
 _CONFIG_FLAGS = parse_flags("-[lze] -[f]=file --file=file --type= --default= --global --system")
+_CONFIG_READ_FLAGS = frozenset(("--get", "--get-all", "--local", "--bool", "--show-origin"))
 _LS_FILES = "* -[x]=data --exclude=data -[X]=read --exclude-from=read"
 _OUTPUT = "-[o]=write --output=write --output-directory=write"
 
@@ -102,11 +109,18 @@ def _git(call: Call) -> None:
 
 _CHANGES_THE_TREE = frozenset(
     """add am apply checkout cherry-pick clean commit merge mv pull rebase reset restore revert rm
-    switch init""".split()  # noqa: SIM905
+    switch init stash""".split()  # noqa: SIM905
 )
 
 
+def _git_extension(call: Call) -> None:
+    """`git-lfs push` is `git lfs push`."""
+    call.run(["git", call.name.removeprefix("git-"), *call.args])
+
+
 def _changes_here(call: Call) -> bool:
+    if call.args[0] == "stash":
+        return call.args[1:2] not in (["list"], ["show"])
     return call.args[0] != "init" or all(arg.startswith("-") for arg in call.args[1:])
 
 
@@ -126,14 +140,14 @@ def _push(call: Call) -> None:
     if not refspecs or given("--all", "--branches"):
         call.note(PUSH_UNNAMED)
     for refspec in refspecs:
-        call.note(_push_rule(refspec, call.shell.place.default_branch))
+        call.note(push_rule(refspec, call.shell.place.default_branch))
     if "-d" in parsed.flags or given("--delete") or any(ref[:1] == ":" for ref in refspecs):
         call.note(DISCARD)
     for role, value in (*parsed.values, *(("text", operand) for operand in parsed.operands)):
         call.treat(role, value)
 
 
-def _push_rule(refspec: str, default_branch: str | None) -> Rule:
+def push_rule(refspec: str, default_branch: str | None) -> Rule:
     branch = refspec.lstrip("+").rpartition(":")[2].removeprefix("refs/").removeprefix("heads/")
     if branch == default_branch or _PROTECTED.fullmatch(branch.lower()):
         return PUSH_PROTECTED
@@ -152,7 +166,9 @@ def _config(call: Call) -> None:
         word.startswith(changes) for word in (verb, *(f.removeprefix("--") for f in flags))
     )
     writes = writes or (len(words) > 1 and not reads)
-    call.note(SETTINGS)
+    # One named setting is a plain read. A whole listing may hold a token.
+    is_plain = len(words) == 1 and verb in ("", "get") and flags <= _CONFIG_READ_FLAGS
+    call.note(GIT_READ if is_plain and not writes else SETTINGS)
     if words and _SECRET_SETTING.search(words[0]):
         call.note(CREDENTIALS)
     for role, value in parsed.values:
@@ -184,6 +200,14 @@ SUBJECT = Subject(
         Row("git reflog", GIT_READ, _SHOWING, "none"),
         Row("git stash|reflog list|show", GIT_READ, _SHOWING, "revision"),
         Row("git worktree list", GIT_READ, "-v --porcelain", "none"),
+        Row("git symbolic-ref", GIT_READ, "-q --quiet --short", "printed none"),
+        Row("git submodule status", GIT_READ, "--recursive --cached", "list"),
+        Row("git notes list|show", GIT_READ, "", "printed"),
+        Row("git sparse-checkout list", GIT_READ, "", "none"),
+        Row("git bisect log", GIT_READ, "", "none"),
+        Row("git check-ref-format|check-mailmap", GIT_READ, "--branch", "printed"),
+        Row("git fsck", GIT_READ, "--full --strict --unreachable --dangling --no-dangling", "none"),
+        Row("git lfs ls-files|status|version", GIT_READ, "-l -s -n", "none"),
         Row("git add", GIT_STAGE, "--", "read"),
         Row("git commit", COMMIT, _MESSAGE, stdin="data"),
         Row("git tag -a|-s|-m|-d|-f|--delete|--annotate", HISTORY, _MESSAGE, stdin="data"),
@@ -211,10 +235,22 @@ SUBJECT = Subject(
         Row("git remote show|update|prune", TRANSFER),
         Row("git remote add|remove|rm|rename|set-url", SETTINGS),
         Row("git subtree push", PUSH_UNNAMED),
-        Row("git send-pack", PUSH_UNNAMED),
+        Row("git send-pack|http-push", PUSH_UNNAMED),
+        Row("git svn|p4 dcommit|set-tree|submit", PUSH_UNNAMED),
+        Row("git flow release|hotfix publish", PUSH_PROTECTED),
+        Row("git flow ... finish -p|--push", PUSH_PROTECTED),
+        Row("git send-email|imap-send|request-pull|daemon|instaweb|svn", TRANSFER),
+        Row("git difftool|mergetool", OTHER, "-[x]=script --extcmd=script"),
+        Row("git bundle create", OTHER, "", "write text"),
+        Row("git apply", HISTORY, "--directory=write", "read"),
+        Row("git checkout-index", OTHER, "--prefix=write"),
+        Row("git lfs migrate import|export", REWRITE_ALL),
+        Row("git-filter-repo|bfg", REWRITE_ALL),
         Row("git filter-branch|filter-repo", REWRITE_ALL),
         Row("git reflog expire", REWRITE_ALL),
+        Row("git reflog delete|drop", DISCARD),
+        Row("git gc|prune|repack", DISCARD),
         Row("git credential|credential-*|secret|crypt", CREDENTIALS),
     ),
-    handlers={"git": _git},
+    handlers={"git": _git, "git-lfs|git-push|git-svn|git-flow|git-secret": _git_extension},
 )

@@ -1,18 +1,27 @@
-"""Package managers, other than those that a toolchain's table covers."""
+"""Installing and removing packages, in any package manager that uses the usual verbs."""
 
-from actors.classifier.rules.common import INSTALL, READ, RELEASE
+from actors.classifier.rules.common import BROAD_DESTRUCTION, INSTALL, NETWORK, RELEASE, WRAPPER
 from actors.classifier.table import Row, Subject
 
 _CHANGES = "install|uninstall|reinstall|remove|add|update|upgrade|purge|autoremove|sync|require"
+_PYTHON = "pip|pip3|pipx|pipenv|poetry|pdm|uv|rye|pixi|conda|mamba|micromamba"
+_SYSTEM = "brew|port|apt|apt-get|aptitude|dnf|yum|zypper|apk|snap|flatpak|winget|choco|scoop|mas"
+_LANGUAGES = "gem|bundle|composer|pod|dotnet|deno|luarocks|cabal|opam|vcpkg|conan"
+_VERSIONS = "rustup|asdf|mise|pyenv|rbenv|nvm|fnm|volta|sdk|corepack"
 
 SUBJECT = Subject(
     rows=(
-        Row(f"pip|pip3|pipx|pipenv|poetry|pdm|uv|conda|mamba|micromamba {_CHANGES}|lock", INSTALL),
+        Row(f"{_PYTHON} {_CHANGES}|lock|inject|create|self", INSTALL),
         Row(f"uv pip|tool|python {_CHANGES}", INSTALL),
-        Row("pip|pip3 list|show|freeze|check", READ, "--format=", "printed"),
-        Row(f"brew|port|apt|apt-get|dnf|yum|zypper|apk|snap|flatpak {_CHANGES}|tap", INSTALL),
-        Row("pacman -S|-R|-U", INSTALL),
-        Row(f"gem|bundle|composer|pod|rustup|asdf|mise|dotnet|deno {_CHANGES}", INSTALL),
-        Row("pod trunk push|delete", RELEASE),
+        Row(f"{_SYSTEM} {_CHANGES}|tap|untap|link|unlink|cleanup|bundle|del|erase", INSTALL),
+        Row(f"{_SYSTEM} dist-upgrade|full-upgrade|refresh", INSTALL),
+        Row(f"{_SYSTEM} search|info|show|outdated", NETWORK, "", "data"),
+        Row("pacman|yay|paru -S|-R|-U", INSTALL),
+        Row("dpkg|rpm|nix-env -i|-r|-P|-U|-e|--install|--remove|--purge|--erase", INSTALL),
+        Row(f"{_LANGUAGES}|{_VERSIONS} {_CHANGES}", INSTALL),
+        Row("corepack enable|prepare|use", INSTALL),
+        Row("asdf exec", WRAPPER, "", "command"),
+        Row("nix-collect-garbage -d|--delete-old", BROAD_DESTRUCTION),
+        Row("choco|conan|snapcraft push|upload|release", RELEASE),
     ),
 )

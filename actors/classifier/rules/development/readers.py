@@ -1,7 +1,16 @@
 """Programs that only read, unless a flag makes them write or run something."""
 
+import re
+
 from actors.classifier.call import Call
-from actors.classifier.rules.common import READ, SECRET_VARIABLE, UNKNOWN_FLAG, WRAPPER
+from actors.classifier.rules.common import (
+    FILTER,
+    READ,
+    REWRITE,
+    SECRET_VARIABLE,
+    UNKNOWN_FLAG,
+    WRAPPER,
+)
 from actors.classifier.shell.values import UNKNOWN_VALUE
 from actors.classifier.table import Row, Subject
 
@@ -22,6 +31,7 @@ _RIPGREP = """-- -[.0abcFHhIiLlNnoPpqSsUuvwx] -[ABCEMdjmtT]= -[r]=data -[e]=patt
     --replace=data --quiet --text --null --follow --pretty --passthru --max-columns-preview"""
 _FD = """-- -[01aFgHIiLlpsu] -[deEStc]=data --hidden --no-ignore --glob --type= --extension=data
     --exclude=data --max-depth= --full-path --absolute-path --color= --ignore-case"""
+_FD_RUNS = re.compile(r"-[HIaisu]*[xX]|--exec(?:-batch)?")
 _JQ = """-[acCejMnRrSs] --raw-output --compact-output --slurp --null-input --tab
     --raw-input --sort-keys --exit-status --join-output --indent= --stream"""
 _YQ = "-[eMPr] -[op]= -[i]:write --inplace:write"
@@ -40,9 +50,10 @@ _FIND_TESTS = frozenset(
 )
 _FIND_SWITCHES = frozenset(
     """( ) ! , -o -or -a -and -not -print -print0 -ls -prune -quit -empty -depth -xdev -mount
-    -executable -readable -writable -true -false -daystart""".split()  # noqa: SIM905
+    -nouser -nogroup -executable -readable -writable -true -false -daystart""".split()  # noqa: SIM905
 )
 _FIND_NAMES = ("-name", "-iname", "-path", "-ipath", "-regex")
+_DATE_VALUE = re.compile(r"-[uRI]*[rd]|--date")
 _DU = "-- -[achHkLmsx] -[d]= --max-depth= --exclude=data --apparent-size"
 
 
@@ -90,8 +101,7 @@ def _passes_input_on(call: Call) -> None:
 
 
 def _fd(call: Call) -> None:
-    runs = ("-x", "-X", "--exec", "--exec-batch")
-    at = next((at for at, arg in enumerate(call.args) if arg in runs), None)
+    at = next((at for at, arg in enumerate(call.args) if _FD_RUNS.fullmatch(arg)), None)
     if at is not None:
         call.run([*call.args[at + 1 :], UNKNOWN_VALUE])
         call.args = call.args[:at]
@@ -118,7 +128,9 @@ def _printenv(call: Call) -> None:
 
 
 def _date(call: Call) -> None:
-    call.args = [arg for arg in call.args if not arg.startswith("+")]  # Any other sets the clock.
+    # Any operand but a format sets the clock.
+    pairs = zip(["", *call.args], call.args, strict=False)
+    call.args = [arg for before, arg in pairs if arg[:1] != "+" or _DATE_VALUE.fullmatch(before)]
     call.follow_table()
 
 
@@ -126,7 +138,7 @@ SUBJECT = Subject(
     rows=(
         Row("cat|tac|nl|rev|od|hexdump|strings", READ, "*", "read"),
         Row("cmp|comm|paste|fold|expand|column", READ, "*", "read"),
-        Row("head|tail", READ, "* -0 -[nc]=", "read"),
+        Row("head|tail", READ, "* -0 -[nc]= --lines= --bytes=", "read"),
         Row("cut", READ, "* -[bcf]= -[d]=data", "read"),
         Row("wc", READ, "-- -[clLmw] --lines --words --bytes --chars", "read"),
         Row("md5|md5sum|sha1sum|sha256sum|sha512sum|shasum|cksum", READ, "-- -[bqt] -[a]=", "read"),
@@ -138,23 +150,35 @@ SUBJECT = Subject(
         Row("tree", READ, _TREE, "list"),
         Row("grep|egrep|fgrep", READ, _GREP, "pattern read"),
         Row("rg", READ, _RIPGREP, "pattern read"),
-        Row("fd", READ, _FD, "pattern list"),
+        Row("fd|fdfind", READ, _FD, "pattern list"),
         Row("jq", READ, _JQ, "jq read"),
         Row("yq", READ, _YQ, "jq read"),
         Row("yq e|eval|ea|eval-all", READ, _YQ, "jq read"),
         Row("sort", READ, _SORT, "read"),
         Row("uniq", READ, "-[cdDiu] -[fsw]= --count", "read write"),
-        Row("xxd", READ, "-[abCeipu] -[cgls]=", "read write"),
+        Row("xxd", READ, "-a -b -C -e -i -p -ps -u -c= -g= -l= -s=", "read write"),
         Row("diff", READ, _DIFF, "read"),
         Row("tr|basename|dirname|seq|sleep", READ, "*", "data"),
-        Row("which|whereis|whoami|id|groups|uname|arch|nproc|uptime|tty", READ, "*", "printed"),
+        Row("which|whereis|whoami|id|groups|nproc|uptime|tty", READ, "*", "printed"),
+        Row("uname", READ, "-[amnoprsv] --all --machine --kernel-name --kernel-release", "none"),
+        Row("arch", WRAPPER, "-arch= -e= -d=", "command"),  # On macOS it runs its operands.
+        Row("cal|sw_vers|locale|getconf|logname", READ, "-a", "printed"),
+        Row("join", READ, "-[i] -[12aejov]= -[t]=data", "read"),
+        Row("fmt|unexpand|tsort|sum|b2sum|sha224sum|sha384sum", READ, "-[w]=", "read"),
+        Row("zcat|bzcat|xzcat", READ, "", "read"),
+        Row("bat|batcat", READ, "-[Anp] -[lr]= --plain --line-range= --style= --color=", "read"),
+        Row("bat|batcat ... cache", REWRITE),
+        Row("less|more", FILTER, "-[oO]=write", "read"),
+        Row("eza|exa|lsd", READ, "-[1aAdFhlRrT] -[L]= --tree --long --all --level=", "list"),
+        Row("cloc|tokei|scc", READ, "", "read"),
+        Row("ag|ack", READ, "-[cilLnvwQ] -[ABC]=", "pattern read"),
         Row("hostname", READ, "-[fisI]", "none"),
-        Row("date", READ, "-[uRI] --utc --iso-8601 -[r]=", "none"),
+        Row("date", READ, "-[uRI] --utc --iso-8601 -[rd]= --date=", "none"),
         Row("printenv", READ, "", "variable"),
     ),
     handlers={
         "find": _find,
-        "fd": _fd,
+        "fd|fdfind": _fd,
         "jq": _jq,
         "cat|tee": _passes_input_on,
         "printenv": _printenv,
