@@ -1,5 +1,8 @@
 """A line for each kind of development rule. The commands are text, and are never run."""
 
+from collections.abc import Callable
+from typing import Any
+
 import pytest
 
 HARMLESS = """
@@ -129,5 +132,5 @@ CASES = {"A": HARMLESS, "B": CONSEQUENTIAL, "C": HIGH_RISK}
     ("tier", "command"),
     [(tier, line) for tier, lines in CASES.items() for line in lines.strip().splitlines()],
 )
-def test_tier(rate, tier, command):
+def test_tier(rate: Callable[[str], Any], tier: str, command: str) -> None:
     assert rate(command).tier == tier
