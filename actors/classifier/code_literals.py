@@ -2,7 +2,7 @@
 
 import re
 
-_MAX_CODE = 32 * 1024
+MAX_CODE = 32 * 1024
 _MAX_PASSES = 4
 _TEXT = r"""[^'"\\\n]{0,300}+"""
 _LITERAL = rf"""['"]({_TEXT})['"]"""
@@ -15,6 +15,10 @@ _CONSTANT = re.compile(
     re.MULTILINE,
 )
 _NAME_IN_USE = re.compile(r"(?<=\()\$?\w++(?=[,)])|(?<![\w.])\w++(?=\.(?:write_|read_|unlink))")
+_RUBY_WRITE = re.compile(r"\b(?:File|IO|Bun)\.(?:bin)?write\(")
+_KEYWORD = re.compile(r"\((?:args|cmd|command|path|file)=")
+_TRIPLE_QUOTED = re.compile(rf"\((['\"])\1\1({_TEXT})\1\1\1")
+_PERL_OPEN = re.compile(rf"""open\((?:my )?\$?\w++, ?['"](<|>>?) ?(?:['"], ?['"])?({_TEXT})['"]""")
 _SAME_PATH = re.compile(
     rf"(?:os\.path\.(?:expanduser|abspath|realpath)|File\.expand_path|\bstr)\({_LITERAL}\)"
 )
@@ -27,9 +31,15 @@ _PATH_ARGUMENT = re.compile(rf"(?<=\()(?:pathlib\.)?Path\({_LITERAL}\)(?=[,)])")
 
 
 def fold(code: str) -> str:
-    if len(code) > _MAX_CODE:
+    if len(code) > MAX_CODE:
         return code
     code = _HOME.sub("'~'", code)
+    code = _RUBY_WRITE.sub("writeFile(", code)
+    code = _KEYWORD.sub("(", code)
+    code = _TRIPLE_QUOTED.sub(r"('\2'", code)
+    code = _PERL_OPEN.sub(
+        lambda found: f"open('{found[2]}', '{'w' if '>' in found[1] else 'r'}'", code
+    )
     for _ in range(_MAX_PASSES):
         before = code
         code = _SAME_PATH.sub(r"'\1'", code)
@@ -38,8 +48,8 @@ def fold(code: str) -> str:
         code = _OPERATOR.sub(lambda found: f"'{found[1]}{found[2].strip('+')}{found[3]}'", code)
         code = _BRACKETED.sub(r"Path('\1')", code)
         code = _replace_constants(code)
-        if code == before or len(code) > _MAX_CODE:
-            break
+        if code == before or len(code) > MAX_CODE:
+            return before
     return code
 
 

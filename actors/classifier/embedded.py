@@ -25,7 +25,9 @@ _CLIENT_ESCAPE = re.compile(r"^[ \t]*+(?:\\!|\.shell|\.system|system )(.*)", re.
 _STRING = r"""'((?:[^'\\\n]++|\\.)*+)'|"((?:[^"\\\n]++|\\.)*+)"|`([^`]*+)`"""
 _CALL = re.compile(r"\b(\w{2,24}+)(?:[ \t]*+\([\s\[]*+|[ \t]++)(?=[fr]?['\"`])[fr]?|(?=`)")
 _NEXT_STRING = re.compile(rf"[\s,\[]*+(?:{_STRING})")
-_RUNS = re.compile(r"(?i)system|popen|exec\w*|spawn\w*|run|call|check_\w+|get\w*output|\w*script")
+_RUNS = re.compile(
+    r"(?i)system|popen|shell_exec|passthru|proc_open|exec\w*|spawn\w*|run|call|check_\w+|get\w*output|\w*script"
+)
 _QUERIES = re.compile(r"(?i)exec\w*|query\w*|run|sql|raw|text")
 _FILE_CALLS: tuple[tuple[re.Pattern[str], Access], ...] = (
     (re.compile(r"rmtree|rm_rf|rm_r|rmSync|rm|removedirs|rmdirSync|remove_(?:tree|dir)"), "sweep"),
@@ -84,9 +86,12 @@ def judge_code(call: Call, code: str) -> None:
         call.note(common.SECRET_VARIABLE)
     if any(sensitive.is_secret_name(name) for name in _READS_ENVIRONMENT.findall(code)):
         call.note(common.SECRET_VARIABLE)
+    if call.name == "osascript" and "with administrator privileges" in code:
+        call.run(["sudo"])
     if call.name in ("perl", "ruby"):
         for quoted in _QUOTED_COMMAND.finditer(code):
             call.treat("script", quoted[1])
+    call.shell.budget.spend(min(len(code), code_literals.MAX_CODE) // 8)
     folded, at = code_literals.fold(code), 0
     while found := _CALL.search(folded, at):
         strings, at = _strings_at(call, folded, found.end())

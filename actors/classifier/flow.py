@@ -13,7 +13,8 @@ if TYPE_CHECKING:
     from actors.classifier.call import Call
 
 _MAX_FILES = 64
-_MAX_TEXT = 64 * 1024
+_MAX_TEXT = 16 * 1024
+_UNPACKERS = ("gunzip", "gzip", "bunzip2", "bzip2", "unxz", "xz", "zstd")
 _FILTERS = frozenset(
     "cat tee tac head tail sort uniq grep rg sed awk tr cut envsubst iconv pv dos2unix".split()  # noqa: SIM905
 )
@@ -60,8 +61,13 @@ def pass_on(call: Call, stdin: Stream) -> None:
     """Work out what a program that has been judged prints or saves of what it was given."""
     if call.name in ("curl", "wget"):
         _save_under_remote_name(call)
+    if call.name in _UNPACKERS:
+        for archive in call.args[:_MAX_FILES]:
+            unpacked = posixpath.splitext(archive)[0]
+            saved = call.shell.saved
+            saved.save(unpacked, call.folders, saved.load(archive, call.folders))
     given = merge(stdin, call.files_read)
-    if given.downloaded and call.files_read.downloaded:
+    if call.files_read.downloaded:
         call.output = call.output._replace(downloaded=True)
     if not given.gist or call.output.text is not None:
         return
@@ -71,6 +77,16 @@ def pass_on(call: Call, stdin: Stream) -> None:
         with suppress(ValueError):
             decoded = binascii.a2b_base64(given.gist[:_MAX_TEXT]).decode(errors="replace")
             call.output = call.output._replace(resembles=decoded)
+
+
+def remember_links(call: Call) -> None:
+    """A symlink that the request makes is not on the disk yet, but later paths go through it."""
+    operands = [arg for arg in call.args if not arg.startswith("-")]
+    is_symbolic = any(arg == "--symbolic" or _has_letter(arg, "s") for arg in call.args)
+    if is_symbolic and 0 < len(operands) <= 2 and UNKNOWN not in "".join(operands):
+        target, name = (*operands, ".")[:2]
+        for folder in filter(None, call.folders):
+            call.shell.paths.add_link(name, target, folder)
 
 
 def _save_under_remote_name(call: Call) -> None:

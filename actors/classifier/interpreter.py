@@ -18,15 +18,28 @@ from actors.classifier.shell import parsing
 from actors.classifier.shell.expansion import expand, expand_text
 from actors.classifier.shell.folders import FolderTracker
 from actors.classifier.shell.script import Command, Script
-from actors.classifier.shell.values import DOWNLOADED_NAME, NOTHING, UNKNOWN, Folders, Stream
+from actors.classifier.shell.values import (
+    DOWNLOADED_NAME,
+    NOTHING,
+    UNKNOWN,
+    UNKNOWN_VALUE,
+    Folders,
+    Stream,
+)
 from events.actions import Place
 from events.facts import Facts
 
 MAX_WRAPPERS = 4
+# The word scan ignores quoting and variables, so on its own it lets a fifth wrapper hide some of
+# Tier C. In a command of ordinary size it is cheap to keep searching with the same care.
+_MAX_SEARCH_DEPTH = 16
+_ORDINARY_SIZE = 16 * 1024
 _MAX_VARIABLES = 256
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*+)(?:\[[^\]]*+\])?\+?=")
 _SEPARATOR = re.compile(r"[;|\n]|&&")
 _VARIABLE_LEFT_UNKNOWN = re.compile(r"\0\$\{(\w++)\}")
+_RUNS_ARGUMENTS = re.compile(r'(?:[\n;{(&|!]|\b(?:if|then|else|do|until))[ \t]*+"?\$@')
+_ONLY_REPORT = ("echo", "printf", "exit", "test", "[")  # To these, any `$?` is as good as 0.
 _DECLARES = ("export", "local", "declare", "readonly", "typeset")
 
 
@@ -43,14 +56,17 @@ class Shell:
         self.folders: Folders = (place.cwd,)
         self.variables: dict[str, list[str]] = {}
         self.depth = 0
+        self._max_depth = MAX_WRAPPERS
         self.part = ""  # The command being judged, as it was written.
         self.only_text = False  # Reading text that may be prose: only Tier C counts.
         self.scanning = False  # In the last-resort scan, which unwraps nothing.
         self._output_may_run = False
+        self._redirects_a_download = False  # Into a group, as in `done < <(curl …)`.
+        self._forwarders: set[str] = set()
 
     @property
     def may_unwrap(self) -> bool:
-        return self.depth < MAX_WRAPPERS and not self.scanning
+        return self.depth < self._max_depth and not self.scanning
 
     @contextmanager
     def deeper(self) -> Iterator[None]:
@@ -73,6 +89,8 @@ class Shell:
 
     def run(self, text: str, stdin: Stream = NOTHING) -> Stream:
         """Judge a script, and return what it prints."""
+        if self.depth == 0 and len(text) <= _ORDINARY_SIZE:
+            self._max_depth = _MAX_SEARCH_DEPTH
         script = None if self.only_text else parsing.parse(text, self.budget)
         if not self.only_text:
             self.part = text.partition("\n")[0]
@@ -83,7 +101,11 @@ class Shell:
             self.note(common.CONTROL_FLOW)
         if "<<" in text and script.pipes_a_group():
             self._output_may_run = True
+        if "$@" in text and _RUNS_ARGUMENTS.search(text):
+            self._forwarders.update(script.function_names())
         output = self._follow(script, stdin)
+        if self._redirects_a_download and not stdin.downloaded and not script.is_plain:
+            self._inner()._follow(script.redirected_groups(), Stream(downloaded=True))
         if script.is_broken and not self.only_text:
             self.scan_loosely(text)
         return output
@@ -187,6 +209,8 @@ class Shell:
             self.note(common.REMOTE_SCRIPT)
         if "/" in path:
             call.treat("run", path)
+        elif program is None and self.saved.load(path, self.folders).downloaded:
+            self.note(common.REMOTE_SCRIPT)  # A runner such as `uv run` takes a file by its name.
         elif program is None:
             call.treat("printed", path)
             call.check_production(path)
@@ -198,9 +222,24 @@ class Shell:
             program.handler(call)
         else:
             call.follow_table(common.SCRIPT_FILE if "/" in path else None)
-        if stdin is not NOTHING or call.files_read is not NOTHING or call.output.downloaded:
+        if name == "ln" and not self.only_text:
+            flow.remember_links(call)
+        if program is None and args and self._may_run_its_arguments(path) and self.knows(args[0]):
+            call.run(args)
+        if name == "which" and len(args) == 1:
+            call.output = Stream(f"{UNKNOWN_VALUE}/{args[0]}")
+        if (
+            stdin is not NOTHING
+            or self.saved
+            or call.files_read.downloaded
+            or call.output.downloaded
+        ):
             flow.pass_on(call, stdin)
         return call
+
+    def _may_run_its_arguments(self, path: str) -> bool:
+        """As `$SUDO` does, or a function such as `retry() { "$@"; }`."""
+        return (path.startswith(UNKNOWN) and "/" not in path) or path in self._forwarders
 
     def _inner(self) -> "Shell":
         self.budget.spend(COMMAND_STEPS)
@@ -265,6 +304,7 @@ class Shell:
                 self.variables = before
         else:
             call = Call(self, "", [], None, stdin)
+            self._redirects_a_download |= bool(redirects) and stdin.downloaded
         if call.output.downloaded or call.output.gist:
             self._deliver(call.output, command, redirects.files if redirects else [])
         if not call.output.unread:
@@ -292,9 +332,15 @@ class Shell:
                 assignments.append(expand_text(word, self))
             else:
                 argv += (expand_text if argv and argv[0] in _DECLARES else expand)(word, self)
+        if argv and argv[0] not in _ONLY_REPORT and _has_status(command):
+            self.note(common.UNKNOWN_EXPANSION)
         if command.heading in ("for", "select") and argv:
             self._remember(argv[0], argv[2:] or [UNKNOWN])
         before = dict(self.variables) if assignments else None
         for choices in assignments:
             self.assign(choices)
         return [] if command.heading else argv, before
+
+
+def _has_status(command: Command) -> bool:
+    return any(part[:2] == ("variable", "?") for word in command.words for part in word.parts or ())

@@ -36,6 +36,7 @@ class PathJudge:
         self._facts = facts
         self._budget = budget
         self._resolved = {(place.root, "."): place.root}
+        self._new_links: dict[str, str] = {}
         self._listed: dict[str, tuple[str, ...] | None] = {}
 
     def resolve(self, path: str, folder: str) -> str:
@@ -43,6 +44,12 @@ class PathJudge:
             self._budget.spend(PATH_STEPS + path.count("/") * 4)
             self._resolved[folder, path] = real_path(path, folder, self._facts)
         return self._resolved[folder, path]
+
+    def add_link(self, name: str, target: str, folder: str) -> None:
+        link = self.resolve(name, folder)
+        if self.is_folder(link):
+            link = posixpath.join(link, posixpath.basename(target.rstrip("/")))
+        self._new_links[link] = self.resolve(target, posixpath.dirname(link))
 
     def entries(self, folder: str) -> tuple[str, ...] | None:
         if folder not in self._listed:
@@ -55,6 +62,9 @@ class PathJudge:
 
     def is_inside(self, folder: str | None) -> bool:
         return folder is not None and is_under(self.resolve(".", folder), self._place.root)
+
+    def leads_to_secret(self, path: str, folders: Folders) -> bool:
+        return any(rule is common.SECRET_READ for rule, _ in self.judge(path, folders, "read"))
 
     def judge(self, path: str, folders: Folders, access: Access) -> Iterator[tuple[Rule, str]]:
         """Each rule that the access meets, with the path to name. None at all means Tier A."""
@@ -73,7 +83,10 @@ class PathJudge:
             if folder is None or UNKNOWN in path:
                 yield from self._judge_unknown(path, folder, access)
             else:
-                yield from self._judge_known(path, self.resolve(path, folder), access)
+                real = self.resolve(path, folder)
+                yield from self._judge_known(path, real, access)
+                if self._new_links:
+                    yield from self._judge_through_new_links(path, real, access)
         if access in _CHANGES:
             yield _CHANGES[access], path
 
@@ -100,6 +113,15 @@ class PathJudge:
         if not inside:
             yield common.WRITE_OUTSIDE, real
 
+    def _judge_through_new_links(
+        self, path: str, real: str, access: Access
+    ) -> Iterator[tuple[Rule, str]]:
+        self._budget.spend(len(self._new_links))
+        for link, target in self._new_links.items():
+            removes_the_link = real == link and access in ("delete", "sweep") and path[-1:] != "/"
+            if is_under(real, link) and not removes_the_link:
+                yield from self._judge_known(path, target + real[len(link) :], access)
+
     def _judge_unknown(
         self, path: str, folder: str | None, access: Access
     ) -> Iterator[tuple[Rule, str]]:
@@ -114,7 +136,7 @@ class PathJudge:
     def _judge_glob(
         self, path: Matched, folders: Folders, access: Access
     ) -> Iterator[tuple[Rule, str]]:
-        parent, name = posixpath.split(path.pattern.rstrip("/"))
+        parent, name = posixpath.split(path.pattern.rstrip("/").removeprefix("**/"))
         if access != "list" and name[:2] == ".e" and fnmatchcase(".env", name):
             yield _secret_rule(access), path.pattern
         if access in ("sweep", "delete") and _BARE_GLOB.fullmatch(name):

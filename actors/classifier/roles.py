@@ -41,6 +41,8 @@ def _text(call: Call, value: str) -> None:
             call.note(common.SECRET_USE, path)
         elif _LEAVES_FOLDER.match(value):
             call.touch(value, "list")
+        elif value.startswith("@") and call.shell.paths.leads_to_secret(path, call.folders):
+            call.note(common.SECRET_USE, path)
 
 
 def _printed(call: Call, value: str) -> None:

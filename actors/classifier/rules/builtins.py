@@ -61,6 +61,13 @@ def _print(call: Call) -> None:
     call.output = Stream(decode_escapes(text))
 
 
+def _zsh_print(call: Call) -> None:
+    call.note(SHELL_STATE)  # Its flags can assign, and in bash it is some other program.
+    text = " ".join(arg for arg in call.args if not arg.startswith("-"))
+    call.treat("printed", text)
+    call.output = Stream(resembles=text)
+
+
 def _pwd(call: Call) -> None:
     call.note(READ)
     call.output = Stream(call.folders[0] if len(call.folders) == 1 else None)
@@ -93,6 +100,7 @@ def _set(call: Call) -> None:
 def _command(call: Call) -> None:
     if call.args[:1] in (["-v"], ["-V"]):
         call.note(READ)
+        call.output = Stream(f"{UNKNOWN_VALUE}/{call.args[-1]}")
     else:
         call.follow_table()
 
@@ -129,6 +137,7 @@ SUBJECT = Subject(
     handlers={
         "cd|pushd|popd": _cd,
         "echo|printf": _print,
+        "print": _zsh_print,
         "pwd": _pwd,
         "test|[|[[": _test,
         "export|declare|typeset|local|readonly": _declare,

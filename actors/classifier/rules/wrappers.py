@@ -12,7 +12,9 @@ from actors.classifier.table import Row, Subject, parse_flags
 ELEVATED = Rule("system.elevated", "C", "runs with elevated privileges")
 CONTAINER = Rule("container.use", "B", "operates containers")
 
-_SHELL_FLAGS = parse_flags("-- -[abcefhiklmnprstuvxBCEHPT] -[oO]= --rcfile=read --init-file=read")
+_SHELL_FLAGS = parse_flags(
+    "-- -[abcefhiklmnprstuvxBCEHPT] -[oO]= --rcfile=read --init-file=read --command=script"
+)
 _OPTION_OFF = re.compile(r"\+[A-Za-z]+")
 _XARGS_FLAGS = parse_flags(
     "-- -[0oprtx] -[IJ]=placeholder -[dELnPsRS]=data -[a]=read --max-args="
@@ -101,6 +103,9 @@ SUBJECT = Subject(
         Row("timeout|gtimeout", WRAPPER, "-[sk]= --signal= --kill-after=", "text command"),
         Row("flock|chroot|taskset", WRAPPER, "-[w]= -[c]=script", "text command"),
         Row("watch|parallel", WRAPPER, "-[nj]= --interval=", "line"),
+        Row("parallel :::", WRAPPER, "-[j]=", "script"),
+        Row("pwsh|powershell", WRAPPER, "-c=script -Command=script -File=run", "run", "script"),
+        Row("docker|podman container exec|run", CONTAINER, _CONTAINER_FLAGS, "text command"),
         Row("concurrently|hyperfine", WRAPPER, "", "script"),
         Row("dotenv", WRAPPER, "-[e]=read", "command"),
         Row("direnv exec", WRAPPER, "", "text command"),

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from actors.classifier.interpreter import Shell
 
 _MAX_ALTERNATIVES = 16
+_USUAL_VALUES = {"TMPDIR": "/tmp", "SHELL": "/bin/sh", "BASH": "/bin/bash"}
 _DEFAULTED = re.compile(r"(\w+):?[-=]")
 _PROCESS = re.compile(r"[<>]\(")
 _ZSH_QUALIFIER = re.compile(r"""[./@N]*+e([:'"])(.+)\1""")  # `*(e:'command':)` runs the command.
@@ -100,7 +101,7 @@ def _variable(name: str, shell: Shell) -> list[str]:
     if name == "?":
         return ["0"]
     shell.note(common.UNKNOWN_EXPANSION)
-    return ["/tmp" if name == "TMPDIR" else f"{UNKNOWN}${{{name}}}"]
+    return [_USUAL_VALUES.get(name) or f"{UNKNOWN}${{{name}}}"]
 
 
 def _opaque(source: str, shell: Shell) -> list[str]:
@@ -114,6 +115,8 @@ def _opaque(source: str, shell: Shell) -> list[str]:
                 inner = expand_text(WordReader(source, shell.budget).expandable(), shell)[0]
         else:
             shell.scan_loosely(source)
+    if source[:1] in ("=", "~") and source[1:] in shell.variables:  # zsh splits or globs it.
+        return _variable(source[1:], shell)
     if defaulted := _DEFAULTED.match(inner):
         return [*_variable(defaulted[1], shell), inner[defaulted.end() :]]
     name = _REVEALS_VALUE.match(source)
@@ -124,6 +127,8 @@ def _expand_patterns(value: str, shape: str, shell: Shell) -> list[str]:
     if not patterns.HAS_PATTERN.search(shape):
         return [value]
     too_long = len(shape) > patterns.MAX_PATTERN_LENGTH
+    if not too_long and (braces := shape.count("{")):
+        shell.budget.spend((braces + shape.count(",")) * 2 ** min(braces, 5) // 2)
     words = None if too_long else patterns.expand_braces(value, shape)
     if shape[0] == "=" and value[1:2].isalpha():  # zsh reads `=ls` as the program's path.
         shell.note(common.UNKNOWN_EXPANSION)

@@ -104,7 +104,7 @@ def _read_gap(script: Script, at: int, limit: int) -> int:
 
 def _read_token(script: Script, at: int) -> int:
     text = script.text
-    if text[at] in "#&|;<>()0123456789":
+    if text[at] in "#&|;<>(){0123456789":
         if comment := _COMMENT.match(text, at):
             return comment.end()
         if operator := OPERATOR.match(text, at):

@@ -15,7 +15,7 @@ from actors.classifier.shell.words import Word, WordReader
 Operator = Literal["&&", "||", ";", "|", "&", "!", "(", ")", "begin", "end"]
 
 OPERATOR = re.compile(
-    r"(?P<redirect>&>>?(?:!(?= ))?|[0-9]*+(?:<<<|<<-?|<>|[<>]&|>>?\||>>?!(?= )|>>|[<>](?!\()))"
+    r"(?P<redirect>&>>?(?:!(?= ))?|(?:\{\w++\}|[0-9]*+)(?:<<<|<<-?|<>|[<>]&|>>?\||>>?!(?= )|>>|[<>](?!\()))"
     r"|&&|\|[|&]?|;;&?|;&|[;&()]"
 )
 _OPERATORS: dict[str, Operator] = {"&&": "&&", "||": "||", "|": "|", "|&": "|", "&": "&"}
@@ -25,6 +25,8 @@ _KEYWORDS: dict[str, Operator] = {
     **dict.fromkeys(("fi", "done", "esac", "}"), "end"),
     "!": "!",
 }
+_WORD_FOLLOWS = re.compile(r" ++[A-Za-z{]")
+_WORD_AFTER_CLOSING = re.compile(r"-[^\s;&|<>)]")  # To bash, `>&-a` is `>&- a`.
 _HEADINGS = ("for", "select", "case", "function")
 _RESERVED = frozenset((*_KEYWORDS, *_HEADINGS))
 
@@ -79,6 +81,25 @@ class Script:
     def pipes_a_group(self) -> bool:
         return any(left in (")", "end") and right == "|" for left, right in pairwise(self.steps))
 
+    def function_names(self) -> list[str]:
+        commands = (step for step in self.steps if isinstance(step, Command))
+        return [c.words[0].source for c in commands if c.heading == "function" and c.words]
+
+    def redirected_groups(self) -> "Script":
+        """Only the groups and loops whose input comes from a redirect after them."""
+        groups, starts = Script(self.text, self._budget), []
+        for at, (step, following) in enumerate(pairwise(self.steps)):
+            if step in ("(", "begin"):
+                starts.append(at)
+            elif step in (")", "end") and starts:
+                start = starts.pop()
+                if isinstance(following, Command) and any(
+                    redirect.operator.startswith("<") for redirect in following.redirects
+                ):
+                    self._budget.spend(at - start)
+                    groups.steps += [*self.steps[start : at + 1], ";"]
+        return groups
+
     def read_word(self, start: int) -> int:
         word, end = self._reader.word(start)
         if word.source in _RESERVED and self._awaits_keyword(word.source):
@@ -102,8 +123,13 @@ class Script:
         if self._in_test and symbol != ";":
             return end
         if token.lastgroup == "redirect":
-            self._redirect = symbol.lstrip("0123456789")
+            self._redirect = symbol.rpartition("}")[2].lstrip("0123456789")
             self._extend(start, end)
+            if symbol[0] == "{":  # `{name}<file` sets a variable.
+                self.is_plain = False
+            if symbol[-1] == "&" and _WORD_AFTER_CLOSING.match(self.text, end):
+                self._redirect, self.is_plain = "", False
+                return end + 1
         elif self._in_case_pattern:
             self._in_case_pattern = symbol != ")"
             self._end_command(";")
@@ -138,14 +164,19 @@ class Script:
     def _awaits_keyword(self, keyword: str) -> bool:
         """Whether a keyword is one here, though no separator comes before it."""
         command = self._command
+        if command and keyword == "}" and self.text.startswith(" } always {", command.end):
+            return True
         if command is None or self._redirect or len(command.words) > 4:
             return False
         if command.heading in ("for", "select"):
             return keyword == "do" and len(command.words) == 1
         words = [word.source for word in command.words]
-        if words[:1] == ["repeat"]:
+        if words[:1] == ["repeat"] or self._names_a_coprocess(command):
             return keyword in ("{", "do")
         return words[:1] == ["time"] and set(words) <= {"time", "-p", "--"}
+
+    def _names_a_coprocess(self, command: Command) -> bool:
+        return len(command.words) == 1 and self.text.endswith("coproc ", 0, command.start)
 
     def _extend(self, start: int, end: int) -> Command:
         if self._command is None:
@@ -163,8 +194,10 @@ class Script:
             self._in_case_pattern = True
         elif word.source == "[[" and len(command.words) == 1:
             self._in_test, self.is_plain = True, False
-        elif word.source == "]]":
+        elif word.source == "]]" and self._in_test:
             self._in_test = False
+            if _WORD_FOLLOWS.match(self.text, command.end):  # zsh's `if [[ … ]] command`.
+                self._end_command(";")
 
     def _add_redirect(self, target: Word, command: Command) -> None:
         redirect = Redirect(self._redirect, target)

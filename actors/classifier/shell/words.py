@@ -35,13 +35,16 @@ _ESCAPED_LETTERS = dict(zip("abeEfnrtv\\'\"?", "\a\b\x1b\x1b\f\n\r\t\v\\'\"?", s
 _NESTING = {
     ")": re.compile(
         r"""\\.|\$'(?:[^'\\]++|\\.)*+'|'[^']*+'|(?<![^\s(;])#[^\n]*+|\$\{|[()"\n]|<<<"""
+        r"|(?:(?<=[\n(;&|])|(?<=[(;&|{] )|(?<=do )|(?<=then ))[ \t]*+(?P<case>case) \S++ in\b"
+        r"|(?<=[\s;])esac\b"
         r"""|<<(?P<dash>-?)[ \t]*+(?P<marker>'[^'\n]++'|"[^"\n]++"|\\?[A-Za-z_][\w.-]*+)""",
         re.DOTALL,
     ),
-    "}": re.compile(r"""\\.|'[^']*+'|\$[({]|["}]""", re.DOTALL),
+    "}": re.compile(r"""\\.|'[^']*+'|`[^`]*+`|\$[({]|[<>]\(|["}]""", re.DOTALL),
     '"': re.compile(r'\\.|\$[({]|"', re.DOTALL),
 }
-_CLOSERS = {"(": ")", "$(": ")", "${": "}", '"': '"'}
+_NESTING["esac"] = _NESTING[")"]  # Within a `case`, a lone `)` only ends a pattern.
+_CLOSERS = {"(": ")", "$(": ")", "<(": ")", ">(": ")", "${": "}", '"': '"'}
 
 
 def decode_escapes(text: str) -> str:
@@ -138,6 +141,8 @@ class WordReader:
                     return found.start()
             elif token in _CLOSERS:
                 expected.append(_CLOSERS[token])
+            elif found.lastgroup == "case":
+                expected.append("esac")
             elif token == "\n":
                 for marker, strip_tabs in heredocs:
                     at = self.heredoc_body(at, marker, strip_tabs)[1]

@@ -15,8 +15,9 @@ _READS = (
     "echo", "echo", "true", "false", "pwd", "test -f", "printf %s", "cd sub",
 )  # fmt: skip
 _OTHERS = ("sudo ls", "sudo ls", "mystery")
-_WORDS = r"""a b sub x == = 1 'c\ d' "a" '' "" a\ b \a * a* ? [ab] [!a] '*' "a"* \* .h* {a,b} x{1..3}
-    {a,b}{1,2} {a,} {a} '{a,b}' {a,'b'} {a,{b,c}} {3..1} {c..a} {01..3} {1..03} {a,b}{} {} {a,a}
+_WORDS = r"""a b sub x == = 1 'c\ d' "a" '' "" a\ b \a * a* ? [ab] [!a] '*' "a"* \* .h* {a,b}
+    x{1..3} {a,b}{1,2} {a,} {a} '{a,b}' {a,'b'} {a,{b,c}} {3..1} {c..a} {01..3} {1..03}
+    {a,b}{} {} {a,a} {a}b,c} {a,b}} {{a,b} {0..2} {a,b}* *{a,b} {a..b,c}
     $'a\x62' $'\t' $'a\'b' a#b '#' \# "\a" "\\" "\$" "$" $ é a=b ! ] } "'" '"' \; [a-b] [^a] []a]
     {,} ""{,} {"",a} [b-a] a[ $? "$?" do done fi""".split()  # noqa: SIM905
 _SUBSTITUTIONS = (
@@ -25,7 +26,7 @@ _SUBSTITUTIONS = (
     "$[1$(@)]", "`true``@`", "${x[$(@)0]}", "{a,$(@)}", '$"$(@)"', "$( (@) )", "$(@\n)",
     "\"${x:-'$(@)'}\"", "$(case a in a) @;; esac)", "'$(@)'", "\\$(@)", "$(# )\n@)",
 )  # fmt: skip
-_QUIET_REDIRECTS = ("2>&1", _DISCARD, _DISCARD, ">&2", "<a", "< b", "2>&-", "3<a")
+_QUIET_REDIRECTS = ("2>&1", _DISCARD, _DISCARD, ">&2", "<a", "< b", "2>&-", "3<a", "{v}<a")
 _WRITES = (">out", "> out", ">>out", "2>out", "&>out", ">|out", "<>out", ">&out", "{v}>out", ">a")
 _JOINS = (" | ", " | ", " && ", " || ", "; ", "\n", "\n", "|", ";", " |\n", " &&\n", " |& ", "\n\n")
 _COMPOUNDS = (

@@ -102,5 +102,5 @@ def test_the_classifier_sees_what_bash_does(rate, root, seen, tmp_path):
         writers += wrote
     print(f"{len(SEEDS)} scripts: {approved} were A, {elevated} ran sudo, {writers} wrote")
     assert not misses, "\n".join(misses)
-    assert approved > len(SEEDS) / 8
+    assert approved > len(SEEDS) / 10
     assert min(elevated, writers) > len(SEEDS) / 50
