@@ -80,9 +80,9 @@ def judge_code(call: Call, code: str) -> None:
     call.note(common.INLINE_CODE)
     if code.lstrip("\0 \n").startswith(DOWNLOADED_NAME):
         call.note(common.REMOTE_SCRIPT)
-    if (call.stdin.downloaded and _EVALUATES.search(code)) or _EVALUATES_A_DOWNLOAD.search(code):
+    if (call.stdin.downloaded and _EVALUATES.search(code)) or _evaluates_a_download(call, code):
         call.note(common.REMOTE_SCRIPT)
-    if _PRINTS_ENVIRONMENT.search(code):
+    if "env" in code.lower() and _PRINTS_ENVIRONMENT.search(code):
         call.note(common.SECRET_VARIABLE)
     if any(sensitive.is_secret_name(name) for name in _READS_ENVIRONMENT.findall(code)):
         call.note(common.SECRET_VARIABLE)
@@ -99,6 +99,12 @@ def judge_code(call: Call, code: str) -> None:
             method = _PATH_METHOD.match(folded, at) if found[1] == "Path" else None
             _judge_call(call, method[1] if method else found[1] or "`", strings)
     call.shell.read_text(code)
+
+
+def _evaluates_a_download(call: Call, code: str) -> bool:
+    starts = code.count("eval") + code.count("exec")
+    call.shell.budget.spend(starts * 4)
+    return bool(starts and _EVALUATES_A_DOWNLOAD.search(code))
 
 
 def _strings_at(call: Call, code: str, start: int) -> tuple[list[str], int]:

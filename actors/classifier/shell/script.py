@@ -15,7 +15,8 @@ from actors.classifier.shell.words import Word, WordReader
 Operator = Literal["&&", "||", ";", "|", "&", "!", "(", ")", "begin", "end"]
 
 OPERATOR = re.compile(
-    r"(?P<redirect>&>>?(?:!(?= ))?|(?:\{\w++\}|[0-9]*+)(?:<<<|<<-?|<>|[<>]&|>>?\||>>?!(?= )|>>|[<>](?!\()))"
+    r"(?P<redirect>&>>?(?:!(?= ))?"
+    r"|(?:\{\w++\}|[0-9]*+)(?:<<<|<<-?|<>|[<>]&|>>?\||>>?!(?= )|>>|[<>](?!\()))"
     r"|&&|\|[|&]?|;;&?|;&|[;&()]"
 )
 _OPERATORS: dict[str, Operator] = {"&&": "&&", "||": "||", "|": "|", "|&": "|", "&": "&"}
@@ -102,6 +103,8 @@ class Script:
 
     def read_word(self, start: int) -> int:
         word, end = self._reader.word(start)
+        if self.text.startswith(("<", ">"), end) and ("\\\n" in word.source or "}" in word.source):
+            self.is_plain = False  # It may be a descriptor, as in `{fd[0]}<a`, and no argument.
         if word.source in _RESERVED and self._awaits_keyword(word.source):
             self._end_command(";")
         if self._redirect:

@@ -26,6 +26,8 @@ CASES = {
         "ls\r",
         "ls &",
         "cat $?",
+        "echo {PA\\\nTH}<a; ls",
+        "echo {PATH[0]}<a; ls",
         "echo {PATH}<a; ls",
         "cat {'',a}",
         "cat {a}b,c}",
