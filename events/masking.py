@@ -4,13 +4,17 @@ Code is never hidden: a person must be able to see everything that a command wou
 """
 
 import re
+from itertools import islice
 
 MASK = "[masked]"
+
+_MAX_REMEMBERED = 32
+_SHORTEST_REMEMBERED = 6
 
 # Most text holds none of these, and is returned after one search.
 _CLUE = re.compile(
     r"token|secret|pass|pwd|key|auth|bearer|credential|cookie|signature|sig=|://|-u|mysql|mariadb"
-    r"|redis|login|gh[pousr]_|_pat|glpat|[sr]k[-_]|xox|xapp|a[ks]ia|aiza|npm_|pypi-|hf_|eyj|whsec"
+    r"|redis|login|sudo|gh[pousr]_|_pat|glpat|[sr]k[-_]|xox|xapp|a[ks]ia|aiza|npm_|pypi-|hf_|eyj|whsec"
     r"|sg\.|_v1_|shp|ya29|hvs\.|\d:[\w-]{30}"
 )
 _KNOWN_SHAPE = re.compile(
@@ -34,6 +38,10 @@ _BY_POSITION = re.compile(
     rf"|(hooks\.slack\.com/services/|discord\.com/api/webhooks/){_PLAIN}++"
     rf"|((?i:\bbearer|authorization['\"]?: *+['\"]?(?:basic|token)) ++)(?=[^\s]{{4}}){_PLAIN}++"
     rf"|(\bcurl\b[^\n;|]{{0,300}}? (?:-u|--user)[ =]?['\"]?[\w.@-]{{0,100}}+:){_PLAIN}++"
+    rf"|((?<= )(?:-pass(?:in|out|word)? )pass:){_PLAIN}++"
+    rf"""|(\b(?:echo|printf) (?:-n |['"]?%s['"]? )?[\\'"]{{0,64}}+){_PLAIN}++"""
+    r"""(?=[\\'"]{0,64}+ ?\|[^\n;|]{0,200}?"""
+    r"""(?:-stdin|with-token|secret (?:set|put|create)|sudo -S))"""
 )
 _NAME = (
     r"(?=[TSPCAKtspcak_-])(?i:token|secret|pass(?:word|wd|phrase)|(?<![a-z])pass(?!:)|[_-]pwd"
@@ -51,6 +59,10 @@ _INTRODUCTION = re.compile(
     r"|(?i:(?:password|identified by) (?='))"
 )
 _VALUE = re.compile(rf"""(\\?['"]|)({_PLAIN}++)""")
+# Behind the quotes of a string within a string, as in '"'"'value'"'"' or '\''value'\''.
+_NESTED_VALUE = re.compile(rf"""[\\'"]{{3,64}}+({_PLAIN}++)""")
+_SECRET_ASSIGNMENT = re.compile(rf"""(?:TOKEN|SECRET|PASSWORD|_KEY)=[\\'"]{{0,64}}+({_PLAIN}++)""")
+_KEY_LIKE = re.compile(r"(?=\D*+\d)(?:(?=[^a-z]*+[a-z])(?=[^A-Z]*+[A-Z])[\w+=-]{12,}|[^\W_]{16,})")
 _QUOTED_VALUE = re.compile(r"""(')([^'\n]{1,512}+)'|(")([^"\n`$\\]{1,512}+)["]""")
 _QUOTING = re.compile(r"""\\.|'[^']*+'?|"(?:[^"\\]++|\\.)*+"?|(?<!\S)#[^\n]*+|<<""", re.DOTALL)
 _NOT_SECRET = re.compile(
@@ -60,30 +72,65 @@ _NOT_SECRET = re.compile(
 
 def mask_secrets(text: str) -> str:
     """Takes time in proportion to the text's length. Masking twice changes nothing more."""
-    if not _CLUE.search(text.lower()):
+    return Masker().mask(text)
+
+
+class Masker:
+    """Remembers what it hid: a secret can turn up again without the name that gave it away."""
+
+    def __init__(self) -> None:
+        self._hidden: dict[str, None] = {}
+
+    def mask(self, text: str) -> str:
+        if _CLUE.search(text.lower()):
+            if "PRIVATE KEY" in text:
+                text = _PRIVATE_KEY.sub(rf"\1{MASK}\n", text)
+            text = _KNOWN_SHAPE.sub(MASK, text)
+            text = self._mask_named_values(_BY_POSITION.sub(self._mask_after_group, text))
+        # Only what looks like a key, or `PASSWORD=terraform; terraform destroy` would hide code.
+        for secret in filter(_KEY_LIKE.fullmatch, self._hidden):
+            text = text.replace(secret, MASK)
         return text
-    if "PRIVATE KEY" in text:
-        text = _PRIVATE_KEY.sub(rf"\1{MASK}\n", text)
-    text = _KNOWN_SHAPE.sub(MASK, text)
-    text = _BY_POSITION.sub(lambda found: found[found.lastindex or 0] + MASK, text)
-    return _mask_named_values(text)
 
+    def learn(self, text: str) -> None:
+        """Note the secret variables in text that is too long to mask, at a fraction of the cost."""
+        for found in islice(_SECRET_ASSIGNMENT.finditer(text), _MAX_REMEMBERED):
+            if not _NOT_SECRET.fullmatch(found[1]):
+                self._remember(found[1])
 
-def _mask_named_values(text: str) -> str:
-    pieces, done, at = [], 0, 0
-    quotes = _OpeningQuotes(text)
-    while introduction := _INTRODUCTION.search(text, at):
-        at = introduction.end()
-        value = _QUOTED_VALUE.match(text, at)
-        # A quote that closes a string is followed by code, however much it looks like a value.
-        if not value or not (quotes.opens_at(at) or _is_json(text, at, value)):
-            value = _VALUE.match(text, at)
-        if value:
-            start, at = value.span(value.lastindex or 0)
-            if not _NOT_SECRET.fullmatch(text, start, at):
-                pieces += [text[done:start], MASK]
-                done = at
-    return "".join([*pieces, text[done:]])
+    def mask_name(self, name: str) -> str:
+        """For a path or other name, which cannot be code and so can lose any secret."""
+        for secret in self._hidden:
+            name = name.replace(secret, MASK)
+        return self.mask(name)
+
+    def _remember(self, secret: str) -> None:
+        if len(self._hidden) < _MAX_REMEMBERED and len(secret) >= _SHORTEST_REMEMBERED:
+            self._hidden[secret] = None
+
+    def _mask_after_group(self, found: re.Match[str]) -> str:
+        kept = found[found.lastindex or 0]
+        self._remember(found[0].removeprefix(kept))
+        return kept + MASK
+
+    def _mask_named_values(self, text: str) -> str:
+        pieces, done, at = [], 0, 0
+        quotes = _OpeningQuotes(text)
+        while introduction := _INTRODUCTION.search(text, at):
+            at = introduction.end()
+            value = _NESTED_VALUE.match(text, at)
+            if not value:
+                value = _QUOTED_VALUE.match(text, at)
+                # A quote that closes a string is followed by code, however like a value it looks.
+                if not value or not (quotes.opens_at(at) or _is_json(text, at, value)):
+                    value = _VALUE.match(text, at)
+            if value:
+                start, at = value.span(value.lastindex or 0)
+                if not _NOT_SECRET.fullmatch(text, start, at):
+                    self._remember(text[start:at])
+                    pieces += [text[done:start], MASK]
+                    done = at
+        return "".join([*pieces, text[done:]])
 
 
 def _is_json(text: str, at: int, value: re.Match[str]) -> bool:

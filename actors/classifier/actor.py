@@ -1,5 +1,6 @@
 """The classifier's loop."""
 
+import re
 from collections.abc import Awaitable, Callable
 
 import trio
@@ -14,6 +15,8 @@ from events.messages import Placed, Rated, ToLedger
 Offload = Callable[[Callable[[], Rated]], Awaitable[Rated]]
 
 _INLINE_BYTES = 2048  # Below this, rating takes less time than reaching a thread.
+_HUGE_BYTES = 16 << 10
+_MAY_EXPAND = re.compile(rb"[*{]")  # A few bytes of globs or braces can be a lot of work.
 
 
 class Classifier:
@@ -24,18 +27,23 @@ class Classifier:
         self._ledger = ledger
         self._facts = facts
         self._offload = offload
+        self._lane = trio.Semaphore(2)
+        self._huge_lane = trio.Semaphore(1)  # Bounds memory, and keeps the rest from queueing.
 
     async def run(self) -> None:
         async with trio.open_nursery() as nursery:
             while True:
                 placed = await self._inbox.receive()
-                if len(encode(placed.action)) <= _INLINE_BYTES:
+                action = encode(placed.action)
+                if len(action) <= _INLINE_BYTES and not _MAY_EXPAND.search(action):
                     self._ledger.post(self._rate(placed))
                 else:
-                    nursery.start_soon(self._rate_aside, placed)
+                    lane = self._huge_lane if len(action) > _HUGE_BYTES else self._lane
+                    nursery.start_soon(self._rate_aside, placed, lane)
 
-    async def _rate_aside(self, placed: Placed) -> None:
-        self._ledger.post(await self._offload(lambda: self._rate(placed)))
+    async def _rate_aside(self, placed: Placed, lane: trio.Semaphore) -> None:
+        async with lane:
+            self._ledger.post(await self._offload(lambda: self._rate(placed)))
 
     def _rate(self, placed: Placed) -> Rated:
         verdict, evidence = classify_with_evidence(placed.action, placed.place, self._facts)

@@ -1,6 +1,6 @@
 """A bound on the work that one request can cause, counted in steps so that replay agrees."""
 
-STEPS = 150_000  # A step takes about two microseconds. A long real command takes a few thousand.
+STEPS = 100_000  # A step takes about two microseconds. A long real command takes a few thousand.
 COMMAND_STEPS = 15
 PATH_STEPS = 20
 

@@ -124,6 +124,8 @@ class Call:
         own = len(subcommand) + len(roles) - 1 if hands_over else None
         parsed = parse_arguments(self.args, entry.flags, own)
         self.minds_production = rule not in _HARMLESS_TO_PRODUCTION
+        if rule is common.SCRIPT_FILE and row.stdin == "code" and parsed.rest[:1] in ([], ["-"]):
+            rule = common.INLINE_CODE
         self.note(rule)
         if rule.tier == "A" and not _is_as_listed(entry, parsed, subcommand):
             self.note(common.UNKNOWN_FLAG)

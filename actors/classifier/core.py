@@ -71,13 +71,13 @@ def _classify(action: Action, place: Place, facts: Facts) -> Verdict:
         found = findings.strictest_first()
     tier = found[0].rule.tier
     redactor = preview.Redactor(place)
+    shown = preview.build(action, redactor, shell.file_contents, found[0])
     reasons = tuple(
         redactor.reason(finding)
         for finding in found[:MAX_REASONS]
         if tier == "A" or finding.rule.tier != "A"
     )
     hints = Hints(**{str(hint): True for hint in findings.hints})
-    shown = preview.build(action, redactor, shell.file_contents, found[0])
     return Verdict(tier, _action_type(action), hints, reasons, shown)
 
 

@@ -27,6 +27,7 @@ _FACT_BYTES = 12_000
 _PLACE_BYTES = 2_000
 _ITEM_BYTES = 32  # The JSON around a file or a fact.
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_HEREDOC_OPENING = re.compile(r"<<.*")
 _PARTIAL_WORD = re.compile(r"\S{1,512}\Z")
 
 Answer = str | tuple[str, ...] | None
@@ -35,12 +36,21 @@ Answer = str | tuple[str, ...] | None
 def classify_with_evidence(action: Action, place: Place, facts: Facts) -> tuple[Verdict, Evidence]:
     recorder = _RecordingFacts(facts)
     verdict = classify(action, place, recorder)
-    kept_action = _Keeper(_ACTION_BYTES).action(action)
+    kept_action = _Keeper(_ACTION_BYTES).action(_without_secret_files(action, verdict))
     kept_place = _Keeper(_PLACE_BYTES).place(place)
     seen = tuple(recorder.seen.values())
-    kept_facts = _Keeper(_FACT_BYTES).facts(seen)
+    # A path can hold a secret with nothing to mark it as one, and is no use without its action.
+    kept_facts = _Keeper(_FACT_BYTES).facts(seen) if kept_action == action else ()
     exact = (kept_action, kept_place, kept_facts) == (action, place, seen)
     return verdict, Evidence(kept_action, kept_place, kept_facts, exact)
+
+
+def _without_secret_files(action: Action, verdict: Verdict) -> Action:
+    """Any line of a heredoc that fills a secrets file may be a secret, whatever it is called."""
+    if not (isinstance(action, RunCommand) and verdict.hints.secrets_touch):
+        return action
+    heredoc = _HEREDOC_OPENING.search(action.command)
+    return replace(action, command=action.command[: heredoc.end()]) if heredoc else action
 
 
 def reclassify(evidence: Evidence) -> Verdict | None:

@@ -97,7 +97,11 @@ class PathJudge:
         name = real[len(place.root) :] if inside else real
         is_ours = is_under(real, place.pagr_home)
         if access != "list" and (is_ours or sensitive.is_secret(name)):
-            yield _secret_rule(access) if access == "read" or not is_ours else common.CONTROL, path
+            rule = _secret_rule(access) if access == "read" or not is_ours else common.CONTROL
+            yield (
+                rule,
+                path if sensitive.is_secret(path) else real,
+            )  # A symlink's name says nothing.
         if access in ("list", "read"):
             if not inside:
                 yield common.READ_OUTSIDE, real
@@ -108,8 +112,10 @@ class PathJudge:
         if _DISK.match(real):
             yield common.DISK, real
         given = path.removeprefix(place.root)
-        if rule := sensitive.control_rule(name, access) or sensitive.control_rule(given, access):
-            yield rule, path
+        if control := sensitive.control_rule(name, access):
+            yield control, real
+        elif control := sensitive.control_rule(given, access):
+            yield control, path
         if not inside:
             yield common.WRITE_OUTSIDE, real
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from actors.classifier.contents import FileContents
 from actors.classifier.findings import Finding
-from actors.classifier.shell.values import UNKNOWN
+from actors.classifier.shell.values import UNKNOWN, UNKNOWN_VALUE
 from events.actions import (
     AccessFiles,
     Action,
@@ -20,7 +20,7 @@ from events.actions import (
     WidenSandbox,
 )
 from events.containment import is_under
-from events.masking import mask_secrets
+from events.masking import Masker
 from events.text import one_line, utf16_length, utf16_prefix, visible
 from events.verdict import MAX_PREVIEW_UNITS, Reason
 
@@ -42,8 +42,11 @@ def _folder_pattern(folder: str) -> re.Pattern[str]:
 
 
 class Redactor:
+    """Give it the whole request first: what is secret there is then hidden in each excerpt."""
+
     def __init__(self, place: Place) -> None:
         self.place = place
+        self._masker = Masker()
         self._done: dict[str, str] = {}
 
     def redact(self, text: str) -> str:
@@ -51,24 +54,25 @@ class Redactor:
         if text not in self._done:
             shown = text
             if len(text) > _WINDOW:  # Half of a secret might not be recognised.
+                self._masker.learn(text)
                 shown = text[: _WINDOW - 512] + _PARTIAL_WORD.sub("", text[_WINDOW - 512 : _WINDOW])
             for folder, marker in ((self.place.root, ROOT_MARKER), (self.place.home, "~")):
                 if folder in shown and folder != "/":
                     shown = _folder_pattern(folder).sub(marker, shown)
-            self._done[text] = mask_secrets(shown)
+            self._done[text] = self._masker.mask(shown)
         return self._done[text]
 
     def path(self, path: str) -> str:
         root = self.place.root
         relative = path[len(root) + 1 :] if is_under(path, root) else ""
-        return self.redact(relative or path)
+        return self._masker.mask_name(self.redact(relative or path))
 
     def reason(self, finding: Finding) -> Reason:
         rule, phrase = finding.rule, finding.rule.phrase
         if finding.only_text:
             phrase = f"holds text that {phrase}"
         if finding.path:
-            path = self.path(finding.path.replace(UNKNOWN, ""))
+            path = self.path(_spelled(finding.path))
             phrase = f"{phrase}: {one_line(path, _MAX_PATH_LENGTH)}"
         part = one_line(self.redact(finding.part)[: MAX_PART_LENGTH + 1], MAX_PART_LENGTH)
         return Reason(rule.id, rule.tier, phrase, part)
@@ -102,9 +106,13 @@ def _shorten(part: str, redactor: Redactor, deciding: Finding) -> str:
     if utf16_length(part) <= _MAX_DECIDING_UNITS:
         return part
     # What matters in a long command is the path that was named, or else likely to be at one end.
-    named = redactor.path(deciding.path.replace(UNKNOWN, ""))
+    named = redactor.path(_spelled(deciding.path))
     last = visible(named) if named else part if len(deciding.part) <= _WINDOW else ""
     return f"{utf16_prefix(part, _MAX_DECIDING_UNITS // 2)} […] {last[-_MAX_DECIDING_UNITS // 4 :]}"
+
+
+def _spelled(path: str) -> str:
+    return path.replace(UNKNOWN_VALUE, "…").replace(UNKNOWN, "")
 
 
 def _name_padding(blanks: re.Match[str]) -> str:

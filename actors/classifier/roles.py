@@ -101,7 +101,7 @@ def _run(call: Call, value: str) -> None:
     """A script file."""
     if DOWNLOADED_NAME in value or value.startswith(("http://", "https://")):
         call.note(common.REMOTE_SCRIPT)
-    call.note(common.SCRIPT_FILE)
+    call.note(common.INLINE_CODE if value == "-" else common.SCRIPT_FILE)
     ROLES["read"](call, value)
     call.shell.file_contents.ran(value)
     saved = call.shell.saved.load(value, call.folders)

@@ -23,16 +23,19 @@ from pagr.policy_file import PolicyFile
 from pagr.project_file import ProjectFile
 from pagr.sockets import serve_socket
 
+# While a thread rates a huge command, each system call of the actors waits this long to resume.
+_THREAD_SWITCH_SECONDS = 0.0002
+
 log = structlog.get_logger()
 
 
 async def serve_bridge(home: Home, stop: trio.Event) -> None:
     identity, projects, policies = Identity(home), ProjectFile(home), PolicyFile(home)
     input_key = identity.input_key()
-    one_at_a_time = trio.CapacityLimiter(1)  # More would only take the interpreter from the actors.
+    sys.setswitchinterval(_THREAD_SWITCH_SECONDS)
 
     async def offload(work: Callable[[], Rated]) -> Rated:
-        return await trio.to_thread.run_sync(work, limiter=one_at_a_time, abandon_on_cancel=True)
+        return await trio.to_thread.run_sync(work, abandon_on_cancel=True)
 
     world = World(
         clock=SystemClock(),

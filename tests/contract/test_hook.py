@@ -1,7 +1,9 @@
 """The installed hook and the bridge's socket."""
 
 import json
+import signal
 import socket
+import subprocess
 
 import pytest
 
@@ -204,3 +206,34 @@ def test_the_socket_has_no_way_to_answer(pagr):
 
     assert hook.is_waiting
     assert pagr.pending() == [request]
+
+
+def test_a_worktree_belongs_to_its_project_and_is_its_own_root(pagr):
+    tree = pagr.scratch.home / "tree"
+    git = ["git", "-C", pagr.repo, "-c", "user.name=Sam", "-c", "user.email=sam@example.com"]
+    for command in (["commit", "--allow-empty", "-m", "x"], ["worktree", "add", "-b", "fix", tree]):
+        subprocess.run([*git, *command], env=pagr.scratch.env, check=True, capture_output=True)
+    pagr.set("smart-approvals", "on")
+    agent = pagr.another_agent(tree)
+
+    assert agent.ask(f"touch {tree}/a").behavior() == "allow"
+    agent.ask(f"touch {pagr.repo}/a")
+
+    assert pagr.pending()[0]["tier"] == "C"
+    asked = {(event["project"], event["branch"]) for event in pagr.events("approval.requested")}
+    assert asked == {("checkout-api", "fix")}
+
+
+def test_a_terminal_answer_that_beats_the_hook_back_after_a_crash_counts(pagr):
+    hook = pagr.agent.ask("pnpm add zod")
+    pagr.pending()
+    pagr.kill("bridge")
+    hook.process.send_signal(signal.SIGSTOP)
+    pagr.up()
+
+    pagr.agent.event("PostToolUse", **CALL).output()
+    hook.process.send_signal(signal.SIGCONT)
+
+    assert hook.output() == b""
+    pagr.pending(0)
+    assert pagr.endings() == [("allowed", "terminal")]

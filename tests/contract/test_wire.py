@@ -7,12 +7,14 @@ import subprocess
 from contextlib import asynccontextmanager
 from datetime import UTC, datetime, timedelta
 from functools import partial
+from random import Random
 
 import pytest
 import trio
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from trio_websocket import ConnectionClosed, serve_websocket
 
+from tools.planted_secrets import leaks, planted
 from tools.scratch import PAGR
 
 KEY = Ed25519PrivateKey.generate()
@@ -278,3 +280,23 @@ async def test_a_gateway_that_cannot_prove_itself_is_told_nothing(pagr):
     async with paired(pagr, gatewayProvesItself=True) as gateway:
         with pytest.raises(ConnectionClosed):
             await gateway.accept()
+
+
+async def test_a_planted_secret_is_in_no_frame_event_or_diagnostic_line(pagr):
+    pagr.scratch.env["PAGR_LOG_LEVEL"] = "debug"
+    random = Random(0)
+    cases = [planted(random) for _ in range(80)]
+    frames = []
+    async with paired(pagr) as gateway:
+        await gateway.accept()
+        for command, _ in cases:
+            pagr.agent.send(json.dumps({"tool_input": {"command": command}}).encode()).output()
+            hook = pagr.agent.ask(command)
+            frames.append(await gateway.expect("approval.requested"))
+            await gateway.command(respond(frames[-1], "deny"))
+            assert hook.behavior() == "deny"
+
+    files = [path for path in pagr.home.root.rglob("*") if path.is_file()]
+    everything = json.dumps(frames) + "".join(path.read_text("latin-1") for path in files)
+    assert "cannot be read" in everything and "[masked]" in everything
+    assert [command for command, secret in cases if leaks(secret, everything)] == []

@@ -72,6 +72,7 @@ def scan(text: str, budget: Budget) -> Script:
     """A best effort in linear time, whatever the text. Nothing read this way may be Tier A."""
     script, at = Script(text, budget), 0
     while (at := _read_gap(script, at, len(text))) < len(text):
+        budget.spend()  # Finding a token without the tree costs as much as reading it.
         at = max(_read_token(script, at), at + 1)
     script.finish()
     return script

@@ -102,3 +102,16 @@ def test_secrets_are_masked(rate, template):
 )
 def test_code_is_never_masked(command):
     assert mask_secrets(command) == command
+
+
+@pytest.mark.parametrize(
+    ("command", "phrase"),
+    [
+        ("cat notes.txt", "reads a secret: .env"),
+        ("find dist -name '*.map' -delete", "deletes a file: dist/…"),
+        ("python3 - <<'E'\nprint(1)\nE", "runs inline code"),
+    ],
+)
+def test_the_first_reason_names_what_is_really_at_stake(rate, root, command, phrase):
+    (root / "notes.txt").symlink_to(".env")
+    assert rate(command).reasons[0].phrase == phrase

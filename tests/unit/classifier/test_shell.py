@@ -111,11 +111,13 @@ def test_tier(rate, tier, command):
 
 
 def test_deep_nesting_is_still_searched(rate):
-    assert rate("echo " + "$(echo " * 10_000 + "hi" + ")" * 10_000).tier == "B"
-    assert (
-        rate("echo " + "$(" * 10_000 + "sudo ls" + ")" * 10_000).reasons[0].rule
-        == "system.elevated"
-    )
+    def nested(depth):
+        return rate("echo " + "$(echo " * depth + "hi" + ")" * depth)
+
+    assert nested(2000).tier == "B"
+    assert nested(10_000).reasons[0].rule == "request.too-intricate"
+    hidden = rate("echo " + "$(" * 2000 + "sudo ls" + ")" * 2000)
+    assert hidden.reasons[0].rule == "system.elevated"
 
 
 def test_a_command_after_a_large_heredoc_is_found(rate):

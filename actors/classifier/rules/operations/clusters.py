@@ -39,7 +39,7 @@ SUBJECT = Subject(
         Row(f"{_KUBECTL} config use|*-context|*-cluster", LOCAL),
         Row(f"{_KUBECTL} config view --raw|--flatten", CREDENTIALS),
         Row("oc whoami -t|--show-token", CREDENTIALS),
-        Row("helm repo|dependency|dep|package|create|pull|fetch|plugin|env", LOCAL),
+        Row("helm repo|dependency|dep|package|create|pull|fetch|plugin|env|template|lint", LOCAL),
         Row("helm push|cm-push", RELEASE),
         Row("flux export", REMOTE_READ),
         Row("flux export ... --with-credentials", CREDENTIALS),

@@ -1,0 +1,1 @@
+"""Benchmarks. They print what they measure, and are not tests."""
