@@ -15,21 +15,27 @@ from typing import Any
 from events.errors import PagrError
 from pagr import control, locks
 from pagr.control import Service
+from pagr.faults import lack_of_room
 from pagr.home import Home, make_private_folder
 
 _START_SECONDS = 60
 _STOP_SECONDS = 10
+_LAST_WORDS_BYTES = 4096
 _LAST_WORDS = re.compile(r"^error: (.*)\nhint: (.*)$", re.MULTILINE)
 
 
 def spawn(home: Home, service: Service, options: Sequence[str] = ()) -> subprocess.Popen[bytes]:
     """By absolute path, isolated and away from the repository, so that none of its code can run."""
+    if full := lack_of_room(home.root):
+        raise full
     make_private_folder(home.diagnostics)
     verb = "run" if service == "bridge" else "gateway"
     start = import_module("_pagr_start").__file__ or ""  # The name that `start.py` is installed as.
     env = {name: value for name, value in os.environ.items() if name != "PAGR_TELEGRAM_TOKEN"}
     flags = os.O_WRONLY | os.O_CREAT | os.O_TRUNC
     with open(os.open(_stderr_file(home, service), flags, 0o600), "wb") as stderr:
+        # The service writes over this, so that it can say why it stopped even on a full disk.
+        os.pwrite(stderr.fileno(), b" " * (_LAST_WORDS_BYTES - 1) + b"\n", 0)
         return subprocess.Popen(
             [sys.executable, "-I", start, "daemon", verb, "--quiet", *options],
             cwd="/",
@@ -57,10 +63,11 @@ def await_ready(home: Home, service: Service, child: subprocess.Popen[bytes]) ->
 
 
 def last_error(home: Home, service: Service) -> PagrError | None:
+    """Why a service that is not running stopped, as far as can be told."""
     with suppress(OSError):
         if words := _LAST_WORDS.search(_stderr_file(home, service).read_text(errors="replace")):
             return PagrError(words[1], words[2])
-    return None
+    return lack_of_room(home.root)  # A copy-on-write disk has no room even to overwrite.
 
 
 def stop(home: Home, service: Service) -> bool:

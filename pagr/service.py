@@ -10,6 +10,7 @@ import structlog
 import trio
 
 from pagr.diagnostics import write_diagnostics
+from pagr.faults import explain
 from pagr.home import Home, make_private_folder
 from pagr.locks import hold_for_life
 
@@ -33,7 +34,10 @@ def run_service(
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
     try:
         trio.run(_until_signalled, serve)
-    except Exception:
+    except Exception as raised:
+        if error := explain(raised, home.database):
+            log.error("stopped by a fault", cause=error.message)
+            raise error from raised
         log.exception("stopped by a fault")
         raise
 

@@ -1,5 +1,6 @@
 """The `pagr` command: its subcommands, and how errors leave it."""
 
+import os
 import sys
 from typing import Annotated, NoReturn
 
@@ -63,19 +64,19 @@ def run() -> None:
     try:
         app(prog_name="pagr")
     except Exception as raised:
-        error: BaseException = raised
-        while isinstance(error, BaseExceptionGroup):  # Nurseries wrap even a single error.
-            error = error.exceptions[0]
-        if isinstance(error, OSError):
-            where = f": {error.filename}" if error.filename else ""
-            hint = "Check that the path exists, that you may use it and that the disk has room."
-            _fail(PagrError(f"{error.strerror or error}{where}.", hint))
-        if isinstance(error, PagrError):
+        from pagr.faults import explain
+        from pagr.home import Home
+
+        if error := explain(raised, Home.locate().database):
             _fail(error)
         raise
 
 
 def _fail(error: PagrError) -> NoReturn:
+    try:
+        print(end="", flush=True)
+    except OSError:  # Drop what cannot be written, or Python would complain of it again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     typer.secho(f"error: {visible(error.message)}", fg="red", err=True)
     typer.echo(f"hint: {visible(error.hint)}", err=True)
     sys.exit(error.exit_code)

@@ -18,15 +18,15 @@ _CONNECT_SECONDS = 15
 def start_services(home: Home, port: int | None) -> Children:
     """Returns once both answer and are connected. A healthy service is left as it is."""
     children: Children = {}
-    if not _keep_running(home, "gateway", port):
-        options = [] if port is None else ["--port", str(port)]
-        children["gateway"] = processes.spawn(home, "gateway", options)
-    if not _keep_running(home, "bridge", None):
-        children["bridge"] = processes.spawn(home, "bridge")
     try:
+        if not _keep_running(home, "gateway", port):
+            options = [] if port is None else ["--port", str(port)]
+            children["gateway"] = processes.spawn(home, "gateway", options)
+        if not _keep_running(home, "bridge", None):
+            children["bridge"] = processes.spawn(home, "bridge")
         for service, child in children.items():
             processes.await_ready(home, service, child)
-    except PagrError:
+    except (PagrError, OSError):
         for child in children.values():
             child.terminate()
             child.wait()

@@ -4,6 +4,7 @@ import errno
 import logging
 import os
 import socket
+import sqlite3
 from contextlib import closing
 from functools import partial
 from urllib.parse import urlsplit
@@ -12,11 +13,13 @@ import hypercorn
 import hypercorn.trio
 import structlog
 import trio
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from actors.ports import Entropy
 from events.errors import Refused
 from events.wire.frames import MAX_FRAME_BYTES
 from pagr.clock import SystemClock
+from pagr.faults import is_storage_fault
 from pagr.gateway.bridges import Bridges
 from pagr.gateway.channels.kinds import open_channel
 from pagr.gateway.context import Context
@@ -58,8 +61,27 @@ async def serve_gateway(home: Home, port: int | None, stop: trio.Event) -> None:
             await nursery.start(serve_socket, home.socket("gateway"), control)
             log.info("gateway ready", address=address)
             serve = partial(hypercorn.trio.serve, shutdown_trigger=stopping)
-            await serve(build_app(bridges), _server_config(listening))  # type: ignore[arg-type]
+            app = _ending_on_storage_faults(build_app(bridges), nursery)
+            await serve(app, _server_config(listening))  # type: ignore[arg-type]
             nursery.cancel_scope.cancel()
+
+
+def _ending_on_storage_faults(app: ASGIApp, gateway: trio.Nursery) -> ASGIApp:
+    """The server would log such a fault and go on, looking healthy while it texts nothing."""
+
+    async def end(fault: Exception) -> None:
+        raise fault
+
+    async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            await app(scope, receive, send)
+        except* sqlite3.Error as errors:
+            fault = errors.subgroup(is_storage_fault)
+            if fault is None:
+                raise
+            gateway.start_soon(end, fault)
+
+    return guarded
 
 
 def _listen(port: int | None, config: Config) -> socket.socket:

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from events.errors import PagrError
+from pagr.faults import database_fault
 from pagr.gateway.store.approvals import Approvals
 from pagr.gateway.store.channels import Channels
 from pagr.gateway.store.devices import Devices
@@ -38,10 +39,7 @@ class Store:
             )
             return cls(db)
         except sqlite3.Error as error:
-            raise PagrError(
-                f"{path} cannot be opened: {error}.",
-                "If the disk has room, move that file away, run `pagr up` and link your channels.",
-            ) from error
+            raise database_fault(error, path) from error
 
     def close(self) -> None:
         self._db.close()
