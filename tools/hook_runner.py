@@ -76,6 +76,7 @@ class HookRunner:
         assert process.stdin
         with process.stdin as stdin:
             stdin.write(payload)
+        process.stdin = None  # Or `communicate` would flush it.
         return Hook(process)
 
     def stop(self) -> None:

@@ -33,8 +33,7 @@ class RunningPagr:
     def __exit__(self, *exc_info: object) -> None:
         for agent in self._agents:
             agent.stop()
-        self.kill("bridge")
-        self.kill("gateway")
+        self.kill("bridge", "gateway")
 
     def another_agent(self, folder: Path) -> HookRunner:
         self._agents.append(HookRunner(self.scratch, folder, f"session-{len(self._agents)}"))
@@ -57,10 +56,18 @@ class RunningPagr:
                 raise RuntimeError("Telegram was not linked")
         telegram.wait_for("Linked.")
 
-    def kill(self, service: Service) -> None:
-        if pid := locks.holder(self.home, service):
+    def kill(self, *services: Service) -> None:
+        """`kill -9`, of all of them at once."""
+        pids = [locks.holder(self.home, service) for service in services]
+        for pid in filter(None, pids):
             os.kill(pid, signal.SIGKILL)
-            wait_until(lambda: not locks.is_held(self.home, service), f"the {service} to die")
+        self.await_exit(*services)
+
+    def await_exit(self, *services: Service) -> None:
+        def gone() -> bool:
+            return not any(locks.is_held(self.home, service) for service in services)
+
+        wait_until(gone, f"the {' and the '.join(services)} to end")
 
     def pending(self, count: int = 1) -> list[Json]:
         """Wait until exactly this many requests are pending."""
