@@ -39,8 +39,8 @@ class RunningPagr:
         self._agents.append(HookRunner(self.scratch, folder, f"session-{len(self._agents)}"))
         return self._agents[-1]
 
-    def up(self) -> None:
-        self.scratch.pagr("up", "--yes", "--port", "0", cwd=self.repo)
+    def up(self, expect: int | None = 0) -> subprocess.CompletedProcess[str]:
+        return self.scratch.pagr("up", "--yes", "--port", "0", cwd=self.repo, expect=expect)
 
     def set(self, name: str, value: str) -> None:
         self.scratch.pagr("settings", "set", name, value)

@@ -5,6 +5,7 @@ import subprocess
 from contextlib import suppress
 
 from events.errors import PagrError
+from events.wire.frames import AUTH_SECONDS
 from pagr import __version__, control, locks, processes
 from pagr.cli.output import done, say, warn
 from pagr.control import Service
@@ -12,7 +13,8 @@ from pagr.home import Home
 
 Children = dict[Service, subprocess.Popen[bytes]]
 
-_CONNECT_SECONDS = 15
+# The bridge may first have to give up on signing in to a gateway that hung or died halfway.
+_CONNECT_SECONDS = AUTH_SECONDS + 15
 
 
 def start_services(home: Home, port: int | None) -> Children:

@@ -1,9 +1,11 @@
 """`kill -9` of the installed bridge and gateway, and the judge of such runs."""
 
 import json
+import socket
 import subprocess
 import sys
 from dataclasses import replace
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -69,6 +71,19 @@ def test_a_request_that_the_gateway_never_saw_is_texted_once(pagr, telegram, vic
     assert sum("Wants to run" in sent["text"] for sent in telegram.sent) == 1
 
 
+def test_up_outlasts_a_gateway_that_died_as_the_bridge_dialled(pagr):
+    port = urlsplit(pagr.scratch.json_lines("status")[0]["gateway"]["url"]).port
+    pagr.kill("gateway")
+    with socket.create_server(("127.0.0.1", port)) as dying:
+        dying.settimeout(30)
+        with dying.accept()[0] as connection:
+            assert connection.recv(4096).startswith(b"GET ")
+
+    pagr.up()
+
+    assert pagr.scratch.json_lines("status")[0]["bridge"]["connected"]
+
+
 def test_a_ruined_database_is_named_and_status_still_shows_the_bridge(pagr):
     hook = pagr.agent.ask("pnpm add zod")
     pending = pagr.pending()
@@ -128,7 +143,6 @@ GOOD = Observed(
     log=log_of(ASKED, ALLOWED, DELIVERED),
     texts=[PROMPT],
     replies=[(COMMAND, "yes")],
-    exit_codes={"log verify": 0, "replay": 0},
 )
 
 
@@ -159,7 +173,7 @@ PLANTED = [
     ("texted twice", {"texts": [PROMPT, PROMPT]}),
     ("texted twice", {"texts": [PROMPT, "Linked.", PROMPT], "gateway_kills": [2]}),
     ("texted twice", {"texts": [PROMPT, PROMPT, PROMPT], "gateway_kills": [1]}),
-    ("audit failed", {"exit_codes": {"log verify": 1, "replay": 0}}),
+    ("command failed", {"failed_commands": ["pagr log verify exited 1"]}),
 ]  # fmt: skip
 
 

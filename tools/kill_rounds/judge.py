@@ -41,7 +41,7 @@ def violations(seen: Observed) -> list[Violation]:
         for rule in _judge_story(story)
     ]
     found += [Violation("texted twice", command) for command, cut in _repeats(seen) if not cut]
-    found += [Violation("audit failed", name) for name, code in seen.exit_codes.items() if code]
+    found += [Violation("command failed", failure) for failure in seen.failed_commands]
     return found
 
 

@@ -1,5 +1,6 @@
 """Playing the rounds against one installed Pagr, whose log and database grow throughout."""
 
+import subprocess
 import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -30,7 +31,7 @@ def play(
         with suppress(TimeoutError):
             pagr.pending(0)
         for audit in _AUDITS:
-            seen.exit_codes[" ".join(audit)] = scratch.pagr(*audit, expect=None).returncode
+            _note_failure(seen, scratch.pagr(*audit, expect=None))
     seen.log = b"".join(segment.read_bytes() for segment in segments(pagr.home.event_log))
     seen.texts = [message["text"] for message in person.telegram.sent]
     seen.replies = person.replies
@@ -49,5 +50,11 @@ def _play_round(pagr: RunningPagr, person: Person, planned: Round, seen: Observe
         if "gateway" in planned.victims:
             time.sleep(_DRAIN_SECONDS)
             seen.gateway_kills.append(len(person.telegram.sent))
-        pagr.up()
+        _note_failure(seen, pagr.up(expect=None))
         seen.hooks += [run.result() for run in runs]
+
+
+def _note_failure(seen: Observed, run: subprocess.CompletedProcess[str]) -> None:
+    if run.returncode:
+        command = " ".join(run.args[1:])
+        seen.failed_commands.append(f"pagr {command} exited {run.returncode}: {run.stderr.strip()}")
