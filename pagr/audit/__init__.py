@@ -1,1 +1,1 @@
-"""Reading the log. Nothing here writes to it."""
+"""Reading and checking the log. Only `prune` changes anything."""

@@ -1,8 +1,9 @@
 """Reading the whole log in order, checking the hash chain on the way."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from pathlib import Path
+from typing import BinaryIO
 
 from events.errors import PagrError
 from events.records import (
@@ -14,57 +15,142 @@ from events.records import (
     check_follows,
     first_seq_of,
     open_record,
+    salvage,
+    segment_name,
 )
-from events.stored import Snapshot
+from events.stored import FORMAT_VERSION, Snapshot
+from pagr.audit.marker import MARKER_NAME, read_marker
 
-_SET_ASIDE = "If the bridge will not start, `pagr log set-aside` keeps this log and begins another."
+_SET_ASIDE = "Restore it from a backup, or run `pagr log set-aside` to keep it and begin a new log."
 
 
 class BrokenChain(PagrError):
-    def __init__(self, seq: int, segment: Path, line: int, cause: object, hint: str) -> None:
-        place = f"record {seq} ({segment.name}, line {line})"
-        super().__init__(f"The log is damaged at {place}: {cause}.", hint)
+    """Nothing from record `seq` on can be vouched for."""
+
+    state = "damaged"
+
+    def __init__(self, seq: int, message: str, hint: str = _SET_ASIDE) -> None:
+        super().__init__(message, hint)
         self.seq = seq
 
 
+class TornTail(BrokenChain):
+    """Only the last write is damaged, which is what a crash or a full disk leaves."""
+
+    state = "torn"
+
+
+class UnknownFormat(BrokenChain):
+    state = "unknown_format"
+
+
 def segments(folder: Path) -> list[Path]:
-    names = os.listdir(folder) if folder.exists() else []
+    try:
+        names = os.listdir(folder)
+    except FileNotFoundError:
+        return []
     return [folder / name for name in sorted(filter(SEGMENT_NAME.fullmatch, names))]
+
+
+def read_record(line: bytes) -> Record:
+    """As `open_record`, for a line that may have been sealed by anything."""
+    try:
+        record = open_record(line)
+    except (UnicodeDecodeError, RecursionError):
+        raise BadRecord("it is not JSON that Pagr could have written") from None
+    if isinstance(record.event, Snapshot) and record.event.format < 1:
+        raise NewerFormat(f"format {record.event.format}")
+    return record
 
 
 def read_chain(folder: Path, is_being_written: Callable[[], bool]) -> Iterator[Record]:
     """Every record of every whole batch. Raises BrokenChain at the first that is not as written."""
-    head, files = Head(), segments(folder)
+    was_being_written = is_being_written()  # The bridge may finish its write and stop meanwhile.
+    files = segments(folder)  # Before the marker, which a prune writes before it deletes.
+    marker = read_marker(folder)
+    head = marker.through if marker else Head()
+    if marker:
+        files = [path for path in files if first_seq_of(path.name) > head.seq]
+        if not files:
+            raise _missing(head, f"{MARKER_NAME} needs {segment_name(head.seq + 1)}, which is gone")
     for segment in files:
-        batch: list[Record] = []
-        number, unfinished = 0, False
+        if (first := first_seq_of(segment.name)) > head.seq + 1:
+            cause = f"records {head.seq + 1} to {first - 1} are missing before {segment.name}"
+            raise _missing(head, f"{cause}, and no prune accounts for them")
         try:
-            with segment.open("rb") as lines:
-                for number, line in enumerate(lines, 1):
-                    if unfinished := not line.endswith(b"\n"):
-                        break
-                    record = open_record(line)
-                    check_follows(record, head)
-                    if number == 1:
-                        _check_opens(segment, record)
-                    head = record.head
-                    batch.append(record)
-                    if record.seq == record.batch[1]:
-                        yield from batch
-                        batch = []
-            if number == 0:
-                raise BadRecord("the file is empty")
-        except BadRecord as cause:
-            raise BrokenChain(head.seq + 1, segment, number, cause, _SET_ASIDE) from None
-        except NewerFormat as cause:
-            message = f"A newer Pagr wrote record {head.seq + 1} ({cause})."
-            raise PagrError(message, "Upgrade Pagr.") from None
-        if (batch or unfinished) and not (segment == files[-1] and is_being_written()):
-            hint = (
-                "`pagr up` sets an interrupted write aside." if segment == files[-1] else _SET_ASIDE
-            )
-            line_number = number if unfinished else number + 1
-            raise BrokenChain(head.seq + 1, segment, line_number, "its write is cut short", hint)
+            with segment.open("rb") as file:
+                head = yield from _read_segment(segment, file, head, newest=segment == files[-1])
+        except FileNotFoundError:
+            message = f"{segment.name} was pruned or moved while the log was being read."
+            raise PagrError(message, "Run the command again.") from None
+        except _Unfinished as write:
+            if not (was_being_written or is_being_written()):
+                raise write.torn from None
+
+
+class _Unfinished(Exception):
+    """The newest segment stops inside a write, which a running bridge may yet finish."""
+
+    def __init__(self, torn: TornTail) -> None:
+        self.torn = torn
+
+
+def _read_segment(
+    segment: Path, file: BinaryIO, head: Head, newest: bool
+) -> Generator[Record, None, Head]:
+    batch: list[Record] = []
+    number, line = 1, b""
+    try:
+        for line in file:
+            record = read_record(line)
+            check_follows(record, head)
+            if number == 1:
+                _check_opens(segment, record)
+            batch.append(record)
+            if record.batch != batch[0].batch or record.batch[0] != batch[0].seq:
+                raise BadRecord("it is not part of the write that it names")
+            head, number = record.head, number + 1
+            if record.seq == record.batch[1]:
+                yield from batch
+                batch = []
+        line = b""
+        if batch or number == 1:
+            raise BadRecord("it is missing" if batch else "the file is empty")
+    except NewerFormat as cause:
+        raise UnknownFormat(
+            head.seq + 1,
+            f"The log has an unknown format at {_place(head, segment, number)}: {cause},"
+            f" where this Pagr reads format {FORMAT_VERSION}.",
+            "Upgrade Pagr: a newer version probably wrote it.",
+        ) from None
+    except BadRecord as cause:
+        seq, place = head.seq + 1, _place(head, segment, number)
+        # As in recovery: a snapshot is never torn, nor is a write that another one follows.
+        if not newest or number == 1 or _has_later_write(line + file.read(), seq):
+            raise BrokenChain(seq, f"The log is damaged at {place}: {cause}.") from None
+        torn = TornTail(
+            seq,
+            f"The log's last write is torn at {place}: {cause}.",
+            "A crash or a full disk leaves this. `pagr up` sets that write aside and carries on.",
+        )
+        raise (torn if line.endswith(b"\n") else _Unfinished(torn)) from None
+    return head
+
+
+def _has_later_write(rest: bytes, seq: int) -> bool:
+    try:
+        return any(record.batch[0] > seq for record in salvage(rest))
+    except (NewerFormat, UnicodeDecodeError, RecursionError):
+        return True
+
+
+def _place(head: Head, segment: Path, line: int) -> str:
+    return f"record {head.seq + 1} ({segment.name}, line {line})"
+
+
+def _missing(head: Head, cause: str) -> BrokenChain:
+    seq = head.seq + 1
+    return BrokenChain(seq, f"The log is damaged at record {seq} and after: {cause}.")
 
 
 def _check_opens(segment: Path, record: Record) -> None:

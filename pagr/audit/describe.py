@@ -1,6 +1,5 @@
 """Each event in a few plain words."""
 
-from datetime import datetime
 from typing import assert_never
 
 from events import stored
@@ -41,8 +40,8 @@ def short_id(approval_id: str) -> str:
     return approval_id[:12]
 
 
-def local_time(wall_ms: int) -> str:
-    return f"{datetime.fromtimestamp(wall_ms / 1000):%Y-%m-%d %H:%M:%S}"
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def describe(event: Event) -> str:

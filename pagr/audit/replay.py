@@ -2,8 +2,11 @@
 
 from collections import OrderedDict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from contextlib import closing
 
+from msgspec.structs import replace
+
+from events.book import RECENT_APPROVALS
 from events.lifecycle import IllegalMove, advance, phase_of
 from events.policy import Policy
 from events.records import Record
@@ -11,28 +14,21 @@ from events.stored import (
     Approval,
     ApprovalEvent,
     Decided,
-    DecisionRefused,
     PolicyChanged,
+    ProjectRegistered,
+    ProjectRemoved,
     Requested,
     Snapshot,
+    tag_of,
 )
+from pagr.audit import rules
 from pagr.audit.chain import BrokenChain
-from pagr.audit.rules import faults_in_decision, faults_in_request
+from pagr.audit.shelf import Shelf
+from pagr.audit.story import Story, Violation
+from pagr.audit.times import written_ms
 
-_VIOLATIONS_KEPT = 100
-
-
-@dataclass
-class Story:
-    approval: Approval
-    records: list[Record]
-
-
-@dataclass(frozen=True)
-class Violation:
-    seq: int
-    approval_id: str | None
-    fault: str
+# Well past what a bridge remembers. It bounds memory even where snapshots are far apart.
+_CLOSED_KEPT = 4 * RECENT_APPROVALS
 
 
 class Replay:
@@ -44,80 +40,147 @@ class Replay:
         self.damage: BrokenChain | None = None
         self.violations: list[Violation] = []
         self._policy = Policy()
-        self._untold: OrderedDict[str, Story] = OrderedDict()
+        self._projects: set[str] = set()
+        self._begun = 0
+        # Those that may be mentioned again, oldest first, each with its place in the telling.
+        self._live: OrderedDict[str, tuple[int, Story]] = OrderedDict()
+        self._closed: OrderedDict[str, None] = OrderedDict()
+        self._shelf = Shelf()
+        self._has_news = False
 
     def stories(self, records: Iterable[Record]) -> Iterator[Story]:
         """Oldest first. Damage ends the log, and what came before it is still told."""
-        try:
-            for record in records:
-                self._take(record)
-                self.records, self.last = self.records + 1, record
-                if isinstance(record.event, Snapshot):
-                    yield from self._finished_before(record.event)
-        except BrokenChain as damage:
-            self.damage = damage
-        yield from self._untold.values()
-
-    def _finished_before(self, snapshot: Snapshot) -> Iterator[Story]:
-        """What a snapshot leaves out can never be mentioned again."""
-        remembered = {approval.request.approval_id for approval in snapshot.approvals}
-        while self._untold and next(iter(self._untold)) not in remembered:
-            yield self._untold.popitem(last=False)[1]
+        with closing(self._shelf):
+            try:
+                for record in records:
+                    self._take(record)
+                    self.records, self.last = self.records + 1, record
+                    if self._has_news:
+                        self._has_news = False
+                        oldest = next(iter(self._live.values()), (self._begun,))[0]
+                        yield from self._shelf.take_before(oldest)
+            except BrokenChain as damage:
+                self.damage = damage
+            for position, story in self._live.values():
+                yield from self._shelf.take_before(position)
+                yield story
+            yield from self._shelf.take_before(self._begun)
 
     def _take(self, record: Record) -> None:
         match event := record.event:
-            case Requested() if event.approval_id in self._untold:
-                self._report(record, event.approval_id, ["it was requested twice"])
             case Requested():
-                self._untold[event.approval_id] = Story(Approval(event), [record])
-                self._report(record, event.approval_id, faults_in_request(event))
+                self._request(record, event)
             case ApprovalEvent():
-                self._report(record, event.approval_id, self._advance(record, event))
-            case DecisionRefused() if event.approval_id in self._untold:
-                self._untold[event.approval_id].records.append(record)
+                self._advance(record, event)
             case PolicyChanged():
                 self._policy = event.policy
+            case ProjectRegistered():
+                self._projects.add(event.project.project_id)
+            case ProjectRemoved():
+                self._projects.discard(event.project_id)
             case Snapshot() if self.last is None:
-                self._policy = event.policy
-                for approval in event.approvals:
-                    self._untold[approval.request.approval_id] = Story(approval, [])
+                self._start_from(record, event)
             case Snapshot():
-                self._report(record, None, self._faults_in_snapshot(event))
+                self._compare(record, event)
+            case _:  # Any other event that names an approval is a note in its story.
+                if story := self._find(getattr(event, "approval_id", "")):
+                    story.records.append(record)
 
-    def _advance(self, record: Record, event: ApprovalEvent) -> Iterator[str]:
-        story = self._untold.get(event.approval_id)
+    def _request(self, record: Record, request: Requested) -> None:
+        approval_id = request.approval_id
+        if earlier := self._find(approval_id):
+            earlier.records.append(record)
+        else:
+            self._begin(Story(Approval(request), [record]))
+        if earlier or self._shelf.has_seen(approval_id):
+            self._report(record, approval_id, ["it was requested twice"])
+        self._report(record, approval_id, rules.faults_in_request(request))
+        late = rules.faults_in_deadline(request, written_ms(record), self._policy)
+        self._report(record, approval_id, late)
+
+    def _advance(self, record: Record, event: ApprovalEvent) -> None:
+        approval_id = event.approval_id
+        story = self._find(approval_id)
         if story is None:
-            yield "it has an ending but was never requested"
+            when = "had long ended" if self._shelf.has_seen(approval_id) else "was never requested"
+            self._report(record, approval_id, [f"{tag_of(event)} came for one that {when}"])
             return
         story.records.append(record)
-        if isinstance(event, Decided):
-            yield from faults_in_decision(event, record.at, story.approval.request, self._policy)
+        faults = list(rules.faults_in_order(story.approval, event))
         try:
             story.approval = advance(story.approval, event)
         except IllegalMove as move:
-            yield f"the log holds {move}"
+            faults = faults or [f"the log holds {move}"]
+        if isinstance(event, Decided):
+            faults += rules.faults_in_decision(event, story.request)
+            faults += rules.faults_in_circumstances(
+                event, story.request, written_ms(record), self._policy, self._projects
+            )
+        self._report(record, approval_id, faults)
+        if phase_of(story.approval) == "closed":
+            self._closed[approval_id] = None
+            if len(self._closed) > _CLOSED_KEPT:
+                self._retire(next(iter(self._closed)))
 
-    def _faults_in_snapshot(self, snapshot: Snapshot) -> Iterator[str]:
+    def _start_from(self, record: Record, snapshot: Snapshot) -> None:
+        """After a prune, the first snapshot is all that is left of what came before."""
+        self._policy = snapshot.policy
+        self._projects = {project.project_id for project in snapshot.projects}
+        for approval in sorted(snapshot.approvals, key=lambda kept: kept.request.asked_ms):
+            request = approval.request
+            if self._find(request.approval_id):
+                self._report(record, request.approval_id, ["the snapshot holds it twice"])
+                continue
+            self._begin(Story(approval, []))
+            faults = list(rules.faults_in_request(request))
+            if isinstance(approval.ending, Decided):
+                faults += rules.faults_in_decision(approval.ending, request)
+            if record.seq == 1:
+                faults.append("the snapshot invents it")
+            self._report(record, request.approval_id, faults)
+
+    def _compare(self, record: Record, snapshot: Snapshot) -> None:
         """The bridge trusts a snapshot at start-up, so it must say what the events say."""
         if snapshot.policy != self._policy:
-            yield "the snapshot changes the policy"
-        stated = {approval.request.approval_id: approval for approval in snapshot.approvals}
-        for approval_id in stated.keys() - self._untold.keys():
-            yield f"the snapshot invents {approval_id}"
-        for approval_id, story in self._untold.items():
-            if approval_id in stated:
-                if _essence(stated[approval_id]) != _essence(story.approval):
-                    yield f"the snapshot changes {approval_id}"
-            elif phase_of(story.approval) != "closed":
-                yield f"the snapshot drops {approval_id}, which is still open"
+            self._report(record, None, ["the snapshot changes the policy"])
+        if {project.project_id for project in snapshot.projects} != self._projects:
+            self._report(record, None, ["the snapshot changes the projects"])
+        for stated in snapshot.approvals:
+            approval_id = stated.request.approval_id
+            if (story := self._find(approval_id)) is None:
+                self._report(record, approval_id, ["the snapshot invents it"])
+            elif _without_evidence(stated) != _without_evidence(story.approval):
+                self._report(record, approval_id, ["the snapshot changes it"])
+        # What a snapshot leaves out can never be mentioned again.
+        remembered = {stated.request.approval_id for stated in snapshot.approvals}
+        for approval_id, (_, story) in list(self._live.items()):
+            if approval_id not in remembered:
+                if phase_of(story.approval) != "closed":
+                    self._report(record, approval_id, ["the snapshot drops it while it is open"])
+                self._retire(approval_id)
+
+    def _find(self, approval_id: str) -> Story | None:
+        found = self._live.get(approval_id)
+        return found[1] if found else None
+
+    def _begin(self, story: Story) -> None:
+        self._live[story.request.approval_id] = self._begun, story
+        self._begun += 1
+
+    def _retire(self, approval_id: str) -> None:
+        self._closed.pop(approval_id, None)
+        self._shelf.put(*self._live.pop(approval_id))
+        self._has_news = True
 
     def _report(self, record: Record, approval_id: str | None, faults: Iterable[str]) -> None:
         for fault in faults:
-            if len(self.violations) < _VIOLATIONS_KEPT:
-                self.violations.append(Violation(record.seq, approval_id, fault))
+            violation = Violation(record.seq, approval_id, fault)
+            self.violations.append(violation)
+            if story := self._find(approval_id or ""):
+                story.violations.append(violation)
 
 
-def _essence(approval: Approval) -> object:
-    request = approval.request
-    after = approval.ending, approval.delivery, approval.superseded
-    return request.binding, request.tier, request.deadline, after
+def _without_evidence(approval: Approval) -> Approval:
+    if approval.request.evidence is None:
+        return approval
+    return replace(approval, request=replace(approval.request, evidence=None))

@@ -2,6 +2,8 @@
 
 import time
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 from pagr.audit.chain import segments
@@ -16,37 +18,42 @@ class Tail:
         self._offset = 0
         self._last_line = b""
 
-    def last(self, count: int) -> list[bytes]:
-        """The newest whole lines. `follow` goes on from there."""
-        files = segments(self._folder)
-        self._segment = files[-1] if files else None
-        lines = list(self._read_on())
-        for earlier in reversed(files[:-1]):
-            if len(lines) >= count:
+    def last(self, count: int) -> Iterator[bytes]:
+        """The newest whole lines. Once they are read, `follow` goes on from there."""
+        found = 0
+        for segment in reversed(segments(self._folder)):
+            self._move_to(segment)
+            lines = list(self._read_on())
+            found += len(lines)
+            passed = lines[: max(found - count, 0)]
+            self._offset, self._last_line = sum(map(len, passed)), passed[-1] if passed else b""
+            if found >= count:
                 break
-            with earlier.open("rb") as file:
-                lines = [*file, *lines]
-        return lines[max(len(lines) - count, 0) :]
+        return islice(self.new_lines(), min(found, count))
 
     def follow(self) -> Iterator[bytes]:
+        while True:
+            yield from self.new_lines()
+            time.sleep(_POLL_SECONDS)
+
+    def new_lines(self) -> Iterator[bytes]:
+        """What has been written since the last line that was read."""
         while True:
             # Listed first: once a later segment exists, this one has its last line.
             files = segments(self._folder)
             yield from self._read_on()
             later = [path for path in files if self._segment is None or path > self._segment]
-            if later or (files and self._segment not in files):
-                self._segment, self._offset, self._last_line = (later or files)[0], 0, b""
-            else:
-                time.sleep(_POLL_SECONDS)
+            if not later and (not files or self._segment in files):
+                return
+            self._move_to((later or files)[0])
+
+    def _move_to(self, segment: Path) -> None:
+        self._segment, self._offset, self._last_line = segment, 0, b""
 
     def _read_on(self) -> Iterator[bytes]:
         if self._segment is None:
             return
-        try:
-            file = self._segment.open("rb")
-        except FileNotFoundError:
-            return
-        with file:
+        with suppress(FileNotFoundError), self._segment.open("rb") as file:
             file.seek(self._offset - len(self._last_line))
             if file.read(len(self._last_line)) != self._last_line:
                 # A torn write was cut off, or a new log has this name. Repeats beat a gap.

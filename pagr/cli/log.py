@@ -1,58 +1,115 @@
 """`pagr log`."""
 
 import sys
+import time
 from itertools import chain
 from typing import Annotated
 
 import typer
 
-from events.errors import Refused
-from pagr.cli.output import JsonFlag, done, print_json, say
+from events.errors import BadUsage, Refused
+from pagr.cli.output import JsonFlag, confirm, done, print_json, say
 from pagr.home import Home
 
-app = typer.Typer(help="Read and check the event log.", no_args_is_help=True)
+app = typer.Typer(help="Read, check and prune the event log.", no_args_is_help=True)
 
 
 @app.command()
 def tail(
     count: Annotated[int, typer.Option("-n", "--lines", min=0, help="How many events.")] = 20,
     follow: Annotated[bool, typer.Option("-f", "--follow", help="Keep printing new ones.")] = False,
+    words: Annotated[bool, typer.Option("--words", help="Print words, even in a pipe.")] = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Print the newest events: as words in a terminal, as JSON lines in a pipe."""
+    from pagr.audit.chain import segments
     from pagr.audit.tail import Tail
     from pagr.cli.log_lines import print_line
 
-    reader, as_json = Tail(Home.locate().event_log), as_json or not sys.stdout.isatty()
-    lines = reader.last(count)
-    if not (lines or follow or as_json) and count:
+    folder = Home.locate().event_log
+    reader, as_json = Tail(folder), as_json or not (words or sys.stdout.isatty())
+    if not (follow or as_json or segments(folder)):
         say("The log is empty. `pagr up` begins it.")
-    for line in chain(lines, reader.follow() if follow else ()):
+    for line in chain(reader.last(count), reader.follow() if follow else ()):
         print_line(line, as_json)
 
 
 @app.command()
-def verify(as_json: JsonFlag = False) -> None:
+def verify(
+    head: Annotated[
+        str | None,
+        typer.Option(metavar="HASH", help="A head noted earlier, which the log must still hold."),
+    ] = None,
+    as_json: JsonFlag = False,
+) -> None:
     """Check the hash chain. Exits 1 and names the first bad record if it is broken."""
-    from pagr.audit.chain import read_chain
+    from pagr.audit.verify import verify_chain
+    from pagr.cli.findings import chain_json, print_pruned
     from pagr.locks import is_held
 
-    home, count, last = Home.locate(), 0, None
-    for record in read_chain(home.event_log, lambda: is_held(home, "bridge")):
-        count, last = count + 1, record
+    home = Home.locate()
+    check = verify_chain(home.event_log, lambda: is_held(home, "bridge"), head)
     if as_json:
-        print_json({"records": count, "head": last.head if last else None})
-    elif last:
-        done(f"{count} records are intact. The last is {last.seq}, with hash {last.hash}")
-    else:
+        print_json(chain_json(check) | ({"notedHeadAt": check.noted_at} if head else {}))
+    if check.damage:
+        raise check.damage
+    if as_json:
+        return
+    if check.head is None:
         say("The log is empty.")
+        return
+    done(f"the chain is intact through record {check.head.seq}. Its head is {check.head.hash}")
+    if head:
+        done(f"the head you noted is record {check.noted_at}, so nothing up to it was rewritten.")
+    print_pruned(check.pruned)
+
+
+@app.command()
+def prune(
+    before: Annotated[
+        str | None,
+        typer.Option(metavar="TIME", help="Only segments wholly before this time or age (90d)."),
+    ] = None,
+    keep: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Keep the newest N segments.")
+    ] = None,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Delete without asking.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Delete the oldest segments for good. The newest is always kept."""
+    from pagr.audit import prune as pruning
+    from pagr.audit.describe import counted
+    from pagr.audit.times import parse_time
+    from pagr.files import locked
+
+    if before is None and keep is None:
+        raise BadUsage("Say what to prune.", "Add --before 90d, or --keep 10 for ten segments.")
+    home, now_ms = Home.locate(), time.time_ns() // 1_000_000
+    before_ms = None if before is None else parse_time(before, now_ms)
+    plan = pruning.plan_prune(home.event_log, before_ms, keep or 1)
+    if plan is None:
+        if as_json:
+            print_json({"deleted": [], "bytes": 0, "through": None})
+        else:
+            say("Nothing to prune: only whole segments go, and never the newest.")
+        return
+    size = f"{plan.size // 1024:,} KiB, through record {plan.through.seq}"
+    what = f"{counted(len(plan.files), 'segment')} ({size})"
+    if not (yes or confirm(f"Delete {what} for good?", default=False, assume_default=False)):
+        raise Refused("Nothing was deleted.", f"Add --yes to delete {what}.")
+    home.create()
+    with locked(home.lock("prune")):
+        pruning.prune(plan, now_ms)
+    if as_json:
+        deleted = [path.name for path in plan.files]
+        print_json({"deleted": deleted, "bytes": plan.size, "through": plan.through})
+    else:
+        done(f"deleted {what}.")
 
 
 @app.command("set-aside")
 def set_aside() -> None:
     """Keep the log under another name, so that the bridge can begin a new one."""
-    import time
-
     from pagr.locks import hold_for_life
 
     home = Home.locate()

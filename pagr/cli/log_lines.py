@@ -3,10 +3,11 @@
 import typer
 
 from events import stored
-from events.moments import from_iso
-from events.records import BadRecord, NewerFormat, open_record
+from events.records import BadRecord, NewerFormat
 from events.text import one_line
-from pagr.audit.describe import describe, local_time, short_id
+from pagr.audit.chain import read_record
+from pagr.audit.describe import describe, short_id
+from pagr.audit.times import local_time, written_ms
 from pagr.cli.output import TIER_COLOURS, print_json_text, warn
 
 _ALARMS = stored.DecisionRefused | stored.CommandRefused | stored.LogRecovered | stored.Superseded
@@ -14,16 +15,16 @@ _ALARMS = stored.DecisionRefused | stored.CommandRefused | stored.LogRecovered |
 
 def print_line(line: bytes, as_json: bool) -> None:
     try:
-        record = open_record(line)
+        record = read_record(line)
     except (BadRecord, NewerFormat) as cause:
         warn(f"Skipped a record that cannot be read ({cause}). `pagr log verify` says more.")
         return
     if as_json:
-        print_json_text(line[:-1].decode())
+        print_json_text(line[:-1].decode(errors="replace"))
         return
     event = record.event
     subject = one_line(short_id(getattr(event, "approval_id", "")))
-    opening = typer.style(f"{local_time(from_iso(record.at))}  {subject:12}", dim=True)
+    opening = typer.style(f"{local_time(written_ms(record))}  {subject:12}", dim=True)
     typer.echo(f"{opening}  {typer.style(one_line(describe(event), 200), fg=_colour(event))}")
 
 

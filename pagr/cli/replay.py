@@ -1,44 +1,78 @@
-"""`pagr replay`."""
+"""`pagr replay`: its options."""
 
+import time
+from enum import StrEnum
 from typing import Annotated
 
 import typer
 
-from events.errors import PagrError, Refused
-from pagr.cli.output import JsonFlag, print_json, say
+from events.errors import BadUsage
+from pagr.cli.output import JsonFlag
 from pagr.home import Home
+
+
+class TierChoice(StrEnum):
+    A = "A"
+    B = "B"
+    C = "C"
+
+
+class OutcomeChoice(StrEnum):
+    PENDING = "pending"
+    ALLOWED = "allowed"
+    DENIED = "denied"
+    TIMED_OUT = "timed_out"
+    CANCELED = "canceled"
 
 
 def replay(
     approval: Annotated[
-        str | None, typer.Argument(help="One approval's id, or the start of it.")
+        str | None, typer.Argument(help="Tell one approval's story: its id, or the start of it.")
     ] = None,
+    since: Annotated[
+        str | None, typer.Option(metavar="TIME", help="Asked at or after an ISO time or age (2h).")
+    ] = None,
+    until: Annotated[
+        str | None, typer.Option(metavar="TIME", help="Asked before an ISO time or age.")
+    ] = None,
+    project: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="A project's name or id. May repeat.")
+    ] = None,
+    tier: Annotated[
+        list[TierChoice] | None, typer.Option(case_sensitive=False, help="May repeat.")
+    ] = None,
+    outcome: Annotated[list[OutcomeChoice] | None, typer.Option(help="May repeat.")] = None,
+    reclassify: Annotated[
+        bool, typer.Option("--reclassify", help="Add what today's rules would say.")
+    ] = False,
+    summary: Annotated[
+        bool, typer.Option("--summary", help="Counts, time to answer and the noisiest rules.")
+    ] = False,
+    records: Annotated[
+        bool, typer.Option("--records", help="Print JSON, with each approval's stored records.")
+    ] = False,
     as_json: JsonFlag = False,
 ) -> None:
     """List every approval and how it ended. Exits 1 if the log is damaged or breaks a guarantee."""
-    from pagr.audit.chain import read_chain
-    from pagr.audit.replay import Replay
-    from pagr.cli import replay_views as views
-    from pagr.locks import is_held
+    from pagr.audit.selection import Selection
+    from pagr.audit.times import parse_time
+    from pagr.cli.replay_report import Report
 
-    home, audit, found = Home.locate(), Replay(), 0
-    prefix = "apr_" + (approval or "").removeprefix("apr_")
-    for story in audit.stories(read_chain(home.event_log, lambda: is_held(home, "bridge"))):
-        if story.approval.request.approval_id.startswith(prefix):
-            if as_json:
-                print_json(views.as_json(story))
-            else:
-                views.print_row(story, first=not found)
-            found += 1
-    if audit.damage:
-        raise audit.damage
-    for violation in audit.violations:
-        raise PagrError(
-            f"Record {violation.seq} breaks a guarantee: {violation.fault}.",
-            "Keep a copy of the log: either it was rewritten, or Pagr has a fault to report.",
-        )
-    if approval and not found:
-        hint = "`pagr replay` lists their ids. The number in a text is not one."
-        raise Refused(f'The log has no approval "{approval}".', hint)
-    if not (found or as_json):
-        say("No agent has asked anything yet.")
+    now_ms = time.time_ns() // 1_000_000
+    since_ms = None if since is None else parse_time(since, now_ms)
+    until_ms = None if until is None else parse_time(until, now_ms)
+    selection = Selection(since_ms, until_ms, project or (), tier or (), outcome or ())
+    if since_ms is not None and until_ms is not None and since_ms > until_ms:
+        raise BadUsage("--since is later than --until.", "Swap them, as in --since 2h --until 1h.")
+    if approval is not None and (summary or selection != Selection()):
+        raise BadUsage("One approval cannot be filtered or summarised.", "Leave out its id.")
+    if summary and records:
+        raise BadUsage("A summary has no records.", "Leave out --summary or --records.")
+
+    report = Report(Home.locate(), as_json or records, reclassify, records)
+    if approval is not None:
+        report.story(approval)
+    elif summary:
+        report.summary(selection)
+    else:
+        report.table(selection)

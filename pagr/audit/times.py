@@ -1,0 +1,56 @@
+"""Times as an auditor types and reads them. A forged log can hold any text or number as one."""
+
+import re
+from datetime import datetime
+
+from events.errors import BadUsage
+from events.moments import from_iso, to_iso
+from events.records import Record
+
+_AGE = re.compile(r"(?:\d{1,9}[smhdw])+")
+_UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
+_NO_SUCH_TIME = (ValueError, OverflowError, OSError)
+
+
+def parse_time(text: str, now_ms: int) -> int:
+    """An age such as `2h` or `1h30m`, or an ISO 8601 date or time, local unless it has a zone."""
+    if _AGE.fullmatch(text):
+        spans = re.findall(r"(\d+)(\D)", text)
+        return now_ms - 1000 * sum(int(count) * _UNIT_SECONDS[unit] for count, unit in spans)
+    try:
+        return round(datetime.fromisoformat(text).timestamp() * 1000)
+    except _NO_SUCH_TIME:
+        hint = "Give an age such as 30m, 2h or 7d, or a time such as 2026-08-24T12:00."
+        raise BadUsage(f'"{text}" is not a time.', hint) from None
+
+
+def written_ms(record: Record) -> int | None:
+    try:
+        return from_iso(record.at)
+    except _NO_SUCH_TIME:
+        return None
+
+
+def iso_time(wall_ms: int) -> str | None:
+    try:
+        return to_iso(wall_ms)
+    except _NO_SUCH_TIME:
+        return None
+
+
+def local_time(wall_ms: int | None) -> str:
+    """Always 19 characters."""
+    try:
+        if wall_ms is not None:
+            return datetime.fromtimestamp(wall_ms // 1000).isoformat(" ")
+    except _NO_SUCH_TIME:
+        pass
+    return "????-??-?? ??:??:??"
+
+
+def duration(span_ms: int) -> str:
+    if span_ms < 1000:
+        return f"{span_ms} ms"
+    if span_ms < 60_000:
+        return f"{span_ms / 1000:.1f} s"
+    return f"{span_ms // 60_000} min {span_ms // 1000 % 60} s"

@@ -1,0 +1,105 @@
+"""One run of `pagr replay`. Whatever is shown, the whole log is checked."""
+
+from events.errors import PagrError, Refused
+from pagr.audit.chain import read_chain
+from pagr.audit.describe import counted
+from pagr.audit.marker import read_marker
+from pagr.audit.reclassify import TodaysRules
+from pagr.audit.replay import Replay
+from pagr.audit.selection import Selection, starting_with
+from pagr.audit.story import Story
+from pagr.audit.summary import Summary
+from pagr.audit.verify import ChainCheck
+from pagr.cli import findings, replay_views
+from pagr.cli.output import print_json, say, warn
+from pagr.cli.replay_story import print_story
+from pagr.cli.replay_summary import print_summary, summary_json
+from pagr.home import Home
+from pagr.locks import is_held
+
+
+class Report:
+    def __init__(self, home: Home, as_json: bool, reclassify: bool, with_records: bool) -> None:
+        self._as_json = as_json
+        self._with_records = with_records
+        self._today = TodaysRules() if reclassify else None
+        self._pruned = read_marker(home.event_log)
+        self._audit = Replay()
+        records = read_chain(home.event_log, lambda: is_held(home, "bridge"))
+        self._stories = self._audit.stories(records)
+
+    def table(self, selection: Selection) -> None:
+        shown = 0
+        for story in filter(selection.holds, self._stories):
+            if self._as_json:
+                self._print_json(story)
+            else:
+                opinion = self._today.judge(story) if self._today else None
+                replay_views.print_row(story, opinion, first=not shown)
+            shown += 1
+        if not (shown or self._as_json or self._audit.damage):
+            everything = selection == Selection()
+            say("No agent has asked anything yet." if everything else "No approval matches.")
+        self._conclude()
+
+    def story(self, start: str) -> None:
+        found = starting_with(self._stories, start)
+        ids = list(dict.fromkeys(story.request.approval_id for story in found))
+        if len(ids) == 1:
+            for story in found:  # More than one only if the id was used twice.
+                if self._as_json:
+                    self._print_json(story)
+                else:
+                    print_story(story, self._today.judge(story) if self._today else None)
+        if len(ids) == 1 or self._audit.damage or self._audit.violations:
+            self._conclude()
+        elif ids:
+            hint = f"Give more of the id. It could be {' or '.join(ids[:3])}."
+            raise Refused(f'More than one approval starts with "{start}".', hint)
+        else:
+            hint = "`pagr replay` lists their ids. The number in a text is not one."
+            pruned = ", though it may have been pruned" if self._pruned else ""
+            raise Refused(f'The log has no approval "{start}"{pruned}.', hint)
+
+    def summary(self, selection: Selection) -> None:
+        summary = Summary()
+        for story in filter(selection.holds, self._stories):
+            summary.add(story)
+            if self._today:
+                self._today.judge(story)
+        if self._as_json:
+            answers = findings.findings_json(self._chain(), self._audit.violations, self._today)
+            print_json(summary_json(summary) | answers)
+        else:
+            print_summary(summary)
+        self._conclude()
+
+    def _print_json(self, story: Story) -> None:
+        row = replay_views.as_json(story)
+        if self._today:
+            row["today"] = self._today.judge(story)
+        if self._with_records:
+            row["records"] = story.records
+        print_json(row)
+
+    def _chain(self) -> ChainCheck:
+        audit = self._audit
+        head = audit.last.head if audit.last else None
+        return ChainCheck(audit.records, head, audit.damage, self._pruned)
+
+    def _conclude(self) -> None:
+        violations = self._audit.violations
+        if self._as_json:  # Standard output holds nothing but rows.
+            for violation in violations:
+                warn(findings.violation_line(violation))
+        elif self._audit.records or self._audit.damage:
+            say()
+            findings.print_findings(self._chain(), violations, self._today)
+        if self._audit.damage:
+            raise self._audit.damage
+        if violations:
+            raise PagrError(
+                f"The log holds {counted(len(violations), 'violation')} of the guarantees,"
+                f" beginning at {findings.violation_line(violations[0])}.",
+                "Keep a copy of the log: either it was rewritten, or Pagr has a fault to report.",
+            )

@@ -1,0 +1,96 @@
+"""How `pagr replay APPROVAL` tells one story."""
+
+from collections.abc import Iterable, Iterator
+
+import msgspec
+import typer
+
+from events import stored
+from events.actions import RunCommand
+from events.text import one_line
+from events.verdict import Reason
+from pagr.audit.describe import describe
+from pagr.audit.reclassify import Opinion
+from pagr.audit.story import Story
+from pagr.audit.times import duration, local_time, written_ms
+from pagr.cli.output import TIER_COLOURS
+
+
+def print_story(story: Story, opinion: Opinion | None) -> None:
+    request = story.request
+    branch = f" on {request.branch}" if request.branch else ""
+    _field("Approval", [request.approval_id])
+    _field("From", [f"{request.provider} in {request.project}{branch}, {request.session_id}"])
+    deadline = local_time(request.deadline.wall_ms)
+    _field("When", [f"{local_time(request.asked_ms)}, to be answered by {deadline}"])
+    _field("Asked", _asked(story))
+    _field(f"Tier {request.tier}", _reasons(request.reasons), TIER_COLOURS[request.tier])
+    _field("Shown", _quoted(request.preview))
+    _field("Outcome", [_outcome(story)])
+    _field("Agent", [_delivery(story.approval)])
+    if opinion and opinion.tier:
+        _field("Today", [f"Tier {opinion.tier} ({opinion.change})", *_reasons(opinion.reasons)])
+    elif opinion:
+        _field("Today", [f"cannot tell: {opinion.why}"])
+    _field("Records", _timeline(story))
+    _field("Illegal", (f"record {found.seq}: {found.fault}" for found in story.violations), "red")
+
+
+def _field(label: str, lines: Iterable[str], colour: str | None = None) -> None:
+    for line in lines:
+        typer.echo(f"{typer.style(f'{label:9}', fg=colour, bold=True)} {one_line(line)}")
+        label = ""
+
+
+def _quoted(text: str) -> list[str]:
+    """Behind a bar, so that an agent's words cannot pass for a line of the story."""
+    return [f"│ {line}" for line in text.split("\n")]
+
+
+def _asked(story: Story) -> list[str]:
+    evidence = story.request.evidence
+    if evidence is None:
+        return ["pruned" if story.began_before_prune else "not recorded"]
+    action = evidence.action
+    if isinstance(action, RunCommand):
+        verb, text = "run", action.command
+    else:
+        verb, text = "do", msgspec.json.encode(action).decode()
+    note = "" if evidence.exact else " (masked or cut)"
+    return [f"to {verb} this in {evidence.place.cwd}{note}", *_quoted(text)]
+
+
+def _reasons(reasons: Iterable[Reason]) -> Iterator[str]:
+    for reason in reasons:
+        subject = f"`{reason.part}`" if reason.part else "it"
+        yield f"{reason.rule} ({reason.tier}): {subject} {reason.phrase}"
+
+
+def _outcome(story: Story) -> str:
+    stood = story.approval.superseded or story.approval.ending
+    if stood is None:
+        return "pending"
+    waited = story.waited_ms
+    when = "" if waited is None else f"{local_time(story.ended_ms)}, after {duration(waited)}: "
+    return when + describe(stood)
+
+
+def _delivery(approval: stored.Approval) -> str:
+    if approval.ending is None:
+        return "has had no answer"
+    if approval.superseded:
+        return "acted on the terminal's answer, not on Pagr's"
+    if approval.delivery:
+        got_it = isinstance(approval.delivery, stored.Delivered)
+        return "got the answer" if got_it else "never confirmed that it got an answer"
+    if isinstance(approval.ending, stored.AnsweredInTerminal | stored.HandedBack):
+        return "was sent no answer by Pagr"
+    return "has not yet confirmed that it got the answer"
+
+
+def _timeline(story: Story) -> Iterator[str]:
+    if story.began_before_prune:
+        yield "earlier ones were pruned, and a snapshot tells the rest"
+    for record in story.records:
+        words = "asked" if isinstance(record.event, stored.Requested) else describe(record.event)
+        yield f"{local_time(written_ms(record))}  #{record.seq}  {words}"
