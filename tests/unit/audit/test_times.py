@@ -1,0 +1,34 @@
+import pytest
+
+from events.errors import BadUsage
+from events.moments import from_iso
+from pagr.audit.summary import Waits
+from pagr.audit.times import parse_time
+
+NOW = from_iso("2026-08-24T12:00:00Z")
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("2h", "2026-08-24T10:00:00Z"),
+        ("1h30m", "2026-08-24T10:30:00Z"),
+        ("1w", "2026-08-17T12:00:00Z"),
+        ("2026-01-02T03:04:05+02:00", "2026-01-02T01:04:05Z"),
+    ],
+)
+def test_ages_and_times(text, expected):
+    assert parse_time(text, NOW) == from_iso(expected)
+
+
+@pytest.mark.parametrize("text", ["", "2", "-2h", "2 years", "2026-13-01", "9" * 5000 + "d"])
+def test_anything_else_is_a_usage_error(text):
+    with pytest.raises(BadUsage):
+        parse_time(text, NOW)
+
+
+def test_percentiles_keep_three_figures():
+    waits = Waits()
+    for step in range(1, 101):
+        waits.add(step * 1234)
+    assert (waits.percentile(50), waits.percentile(90), waits.longest) == (61_700, 111_000, 123_400)

@@ -1,0 +1,191 @@
+"""Writes a golden log: a small one, with every kind of event, that Pagr must always read.
+
+Run as `python -m tools.golden_log tests/golden/NAME`. A golden log is never rewritten. For a new
+kind of event or a new format, extend `write_log` and add another folder beside the old ones.
+"""
+
+import hashlib
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import msgspec
+
+from actors.classifier.evidence import classify_with_evidence
+from events import messages, stored
+from events.actions import AccessFiles, Action, FileAccess, Place, RunCommand
+from events.base import Decision, RemoteRoute
+from events.book import Book
+from events.decide import decide, resume
+from events.facts import PathKind
+from events.moments import Moment, to_iso
+from events.policy import Policy
+from events.projects import Project
+from events.records import Head, seal_batch, segment_name
+from events.verdict import Evidence, Verdict
+from pagr.audit.chain import read_chain
+from pagr.audit.replay import Replay
+from pagr.cli.replay_views import as_json
+
+START = Moment(1_787_572_800_000, 1_000_000, "boot-1")  # 2026-08-24T12:00:00Z
+API = Project("proj_" + "a" * 32, "checkout-api")
+SITE = Project("proj_" + "c" * 32, "site")
+
+
+class _EmptyFolders:
+    def resolve(self, path: str) -> str:
+        return path
+
+    def kind(self, path: str) -> PathKind:
+        return "missing"
+
+    def entries(self, folder: str) -> tuple[str, ...] | None:
+        return ()
+
+
+class LogWriter:
+    """The ledger's own decisions, on a scripted clock and without syncs."""
+
+    def __init__(self, folder: Path) -> None:
+        folder.mkdir(parents=True)
+        self.folder = folder
+        self.book = Book()
+        self.now = START
+        self.head = Head()
+        self._minted = 0
+        self._verdicts: dict[tuple[Action, Project], tuple[Verdict, Evidence]] = {}
+        self.roll()
+
+    def write(self, *events: stored.Event) -> None:
+        """Seals one batch with no check at all, as a forger would."""
+        data, self.head = seal_batch(events, self.head, to_iso(self.now.wall_ms))
+        with self.segment.open("ab") as file:
+            file.write(data)
+
+    def roll(self, snapshot: stored.Snapshot | None = None) -> None:
+        self.segment = self.folder / segment_name(self.head.seq + 1)
+        self.write(snapshot or self.book.snapshot(self.now.wall_ms))
+
+    def wait(self, seconds: float) -> None:
+        self.now = self.now.after(seconds)
+
+    def start(self, policy: Policy, torn: str | None = None) -> None:
+        self._commit(resume(self.book, self.now, "0.1.0", policy, torn))
+
+    def tell(self, message: messages.ToLedger) -> Sequence[stored.Event]:
+        return self._commit(decide(self.book, message, self.now, self._new_id))
+
+    def ask(
+        self, what: str | Action, project: Project = API, dialog: stored.Dialog = "open"
+    ) -> stored.Requested:
+        action = RunCommand(what) if isinstance(what, str) else what
+        if (action, project) not in self._verdicts:
+            root = f"/home/ada/{project.display_name}"
+            place = Place(root, root, "/home/ada", "/home/ada/.pagr", "main")
+            self._verdicts[action, project] = classify_with_evidence(action, place, _EmptyFolders())
+        asker = messages.Asker("claude", "ses_" + "b" * 32, self._new_id("req"), "0" * 64, dialog)
+        rated = messages.Rated(asker, project, "main", *self._verdicts[action, project])
+        request = self.tell(rated)[0]
+        assert isinstance(request, stored.Requested)
+        return request
+
+    def answer(
+        self, request: stored.Requested, decision: Decision, by: RemoteRoute = "text"
+    ) -> None:
+        channel = "telegram" if by == "text" else None
+        self.tell(messages.Respond(0, self._new_id("cmd"), request.binding, decision, by, channel))
+
+    def deliver(self, request: stored.Requested) -> None:
+        self.tell(messages.AnswerTaken(request.approval_id))
+
+    def _commit(self, events: Sequence[stored.Event]) -> Sequence[stored.Event]:
+        for event in events:
+            self.book.apply(event)
+        if events:
+            self.write(*events)
+        return events
+
+    def _new_id(self, prefix: str) -> str:
+        self._minted += 1
+        return f"{prefix}_{hashlib.sha256(b'%d' % self._minted).hexdigest()[:32]}"
+
+
+def write_log(folder: Path) -> None:
+    log = LogWriter(folder)
+    for day in (_answers_by_text, _the_terminal_and_silence, _faults):
+        day(log)
+
+
+def _answers_by_text(log: LogWriter) -> None:
+    log.start(Policy(smart_approvals_tier_a=True))
+    log.tell(messages.ProjectsSeen((API, SITE)))
+    log.deliver(log.ask("git status"))
+    log.wait(60)
+    install = log.ask("pnpm add zod")
+    log.wait(20)
+    seen = stored.CommandAccepted("cmd_" + "d" * 32, "approval.respond", "n1", 2 * START.wall_ms)
+    log.tell(messages.NoteCommand(0, seen))
+    log.answer(install, "allow")
+    log.deliver(install)
+    log.answer(install, "deny")
+    log.tell(messages.NoteCommand(0, stored.CommandRefused("bad_signature")))
+    log.wait(3520)
+    push = log.ask("git push --force origin main")
+    log.roll()  # With a request pending.
+    log.wait(45)
+    log.answer(push, "deny")
+    log.deliver(push)
+
+
+def _the_terminal_and_silence(log: LogWriter) -> None:
+    log.wait(3555)
+    log.tell(messages.SetPolicy(0, Policy(high_risk_by_text=False)))
+    deploy = log.ask("VERCEL_TOKEN=not-a-real-token-1 vercel --prod", SITE)
+    log.wait(30)
+    log.answer(deploy, "allow")
+    log.wait(60)
+    log.answer(deploy, "allow", "step_up")
+    log.deliver(deploy)
+    log.ask(AccessFiles((FileAccess("src/café.ts", "edit"),)), dialog="held")
+    local = log.ask("pnpm add left-pad")
+    log.wait(4)
+    log.tell(messages.SeenInTerminal(local.approval_id, "allow", "PostToolUse"))
+    raced = log.ask("curl https://example.com", SITE)
+    log.wait(12)
+    log.answer(raced, "deny", "dashboard")
+    log.tell(messages.SeenInTerminal(raced.approval_id, "allow", "PostToolUse"))
+    ignored = log.ask("pnpm add lodash")
+    log.wait(600)
+    log.tell(messages.Due(ignored.approval_id, log.now))
+    log.deliver(ignored)
+    log.roll()
+
+
+def _faults(log: LogWriter) -> None:
+    log.wait(86_400)
+    torn = log.ask("rm -rf build ../other")
+    log.start(log.book.policy, f"{log.head.seq + 1:012}-0badc0de.torn")
+    log.tell(messages.WaiterLost(torn.approval_id))
+    orphan = log.ask("npm publish", SITE)
+    log.tell(messages.ProjectsSeen((API,)))
+    log.deliver(orphan)
+    log.tell(messages.Stop(0))
+    log.roll()
+    log.wait(3600)
+    log.start(log.book.policy)
+    log.ask("docker compose up")
+
+
+def main(folder: Path) -> None:
+    if folder.exists():
+        sys.exit(f"{folder} exists, and a golden log is never rewritten. Choose a new name.")
+    write_log(folder / "log")
+    stories = Replay().stories(read_chain(folder / "log", lambda: False))
+    rows = (msgspec.json.encode(as_json(story)) + b"\n" for story in stories)
+    (folder / "replay.jsonl").write_bytes(b"".join(rows))
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 2:
+        sys.exit(__doc__)
+    main(Path(sys.argv[1]))
