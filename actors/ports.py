@@ -35,6 +35,9 @@ class Disk(Protocol):
     def append(self, name: str, data: bytes) -> int:
         """How many bytes were written, which can be fewer than were given."""
 
+    def rewrite(self, name: str, offset: int) -> None:
+        """Write what is there from `offset` on again, so that the next sync covers it."""
+
     def truncate(self, name: str, size: int) -> None: ...
 
     async def sync(self, name: str) -> None: ...

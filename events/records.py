@@ -90,7 +90,9 @@ def open_record(line: bytes) -> Record:
         record = _decode(line)
     except msgspec.DecodeError as error:
         raise NewerFormat(str(error)) from None
-    if isinstance(record.event, Snapshot) and record.event.format > FORMAT_VERSION:
+    except (UnicodeDecodeError, RecursionError):
+        raise BadRecord("it is not JSON that Pagr could have written") from None
+    if isinstance(record.event, Snapshot) and not 1 <= record.event.format <= FORMAT_VERSION:
         raise NewerFormat(f"format {record.event.format}")
     return record
 

@@ -58,13 +58,15 @@ class Journal:
             return None
         self._name = segments[-1]
         data = self._disk.read(self._name)
-        whole = self._fold(data, book)
+        last_batch, whole = self._fold(data, book)
         self._grown = whole - data.index(b"\n")
         if whole < len(data):
             digest = hashlib.sha256(data[whole:]).hexdigest()[:8]
             await self._disk.create(f"{self._torn_prefix()}{digest}.torn", data[whole:])
             self._disk.truncate(self._name, whole)
-        # What was just read may never have been synced by the bridge that wrote it.
+        # The last batch may never have been synced. If its sync failed, Linux keeps it readable
+        # but no longer means to write it, so syncing alone would leave a hole in the log.
+        self._disk.rewrite(self._name, last_batch)
         await self._disk.sync(self._name)
         # Found by name, so that a crash before the recovery is recorded does not forget it.
         torn = (name for name in self._disk.names() if name.startswith(self._torn_prefix()))
@@ -93,12 +95,12 @@ class Journal:
     def _torn_prefix(self) -> str:
         return f"{self._head.seq + 1:012}-"
 
-    def _fold(self, data: bytes, book: Book) -> int:
-        """Apply every whole batch, and return the offset after the last."""
+    def _fold(self, data: bytes, book: Book) -> tuple[int, int]:
+        """Apply every whole batch, and return where the last one starts and ends."""
         seq = first_seq_of(self._name)
         batch: list[Record] = []
         head: Head | None = None
-        offset = whole = 0
+        offset = last_batch = whole = 0
         try:
             for line in io.BytesIO(data):
                 record = open_record(line)
@@ -110,7 +112,7 @@ class Journal:
                 if record.seq == record.batch[1]:
                     for member in batch:
                         book.apply(member.event)
-                    batch, whole, self._head = [], offset, head
+                    batch, last_batch, whole, self._head = [], whole, offset, head
         except BadRecord as cause:
             # A write starts only after the one before it is synced, so only the last can be torn.
             if not whole or any(later.batch[0] > seq for later in salvage(data[offset:])):
@@ -121,4 +123,4 @@ class Journal:
             raise LogTooNew(self._name, cause) from None
         if not whole:
             raise LogDamaged(self._name, seq, "the file is empty")
-        return whole
+        return last_batch, whole

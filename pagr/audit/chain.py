@@ -52,17 +52,6 @@ def segments(folder: Path) -> list[Path]:
     return [folder / name for name in sorted(filter(SEGMENT_NAME.fullmatch, names))]
 
 
-def read_record(line: bytes) -> Record:
-    """As `open_record`, for a line that may have been sealed by anything."""
-    try:
-        record = open_record(line)
-    except (UnicodeDecodeError, RecursionError):
-        raise BadRecord("it is not JSON that Pagr could have written") from None
-    if isinstance(record.event, Snapshot) and record.event.format < 1:
-        raise NewerFormat(f"format {record.event.format}")
-    return record
-
-
 def read_chain(folder: Path, is_being_written: Callable[[], bool]) -> Iterator[Record]:
     """Every record of every whole batch. Raises BrokenChain at the first that is not as written."""
     was_being_written = is_being_written()  # The bridge may finish its write and stop meanwhile.
@@ -102,7 +91,7 @@ def _read_segment(
     number, line = 1, b""
     try:
         for line in file:
-            record = read_record(line)
+            record = open_record(line)
             check_follows(record, head)
             if number == 1:
                 _check_opens(segment, record)

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from events.errors import PagrError, Refused
 from events.moments import to_iso
-from events.records import BadRecord, Head, NewerFormat, Record, first_seq_of
-from pagr.audit.chain import read_chain, read_record, segments
+from events.records import BadRecord, Head, NewerFormat, Record, first_seq_of, open_record
+from pagr.audit.chain import read_chain, segments
 from pagr.audit.marker import Pruned, read_marker, write_marker
 from pagr.audit.replay import Replay
 from pagr.audit.times import written_ms
@@ -73,6 +73,6 @@ def prune(plan: Plan, now_ms: int) -> None:
 def _still_follows(plan: Plan) -> bool:
     try:
         with plan.first_kept.open("rb") as file:
-            return read_record(file.readline()).prev == plan.through.hash
+            return open_record(file.readline()).prev == plan.through.hash
     except (FileNotFoundError, BadRecord, NewerFormat):
         return False

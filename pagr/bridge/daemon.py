@@ -56,6 +56,7 @@ async def serve_bridge(home: Home, stop: trio.Event) -> None:
         transport = await nursery.start(run_actors, world)
         door = Door(transport, input_key, bridge_methods(transport, projects, policies))
         await nursery.start(serve_socket, home.socket("bridge"), door.serve)
+        await transport.refresh_projects()  # A change during start-up found nobody to tell.
         log.info("bridge ready", version=__version__)
         await stop.wait()
         await transport.stop()

@@ -27,6 +27,13 @@ class LocalDisk:
     def append(self, name: str, data: bytes) -> int:
         return os.write(self._descriptor(name), data)
 
+    def rewrite(self, name: str, offset: int) -> None:
+        with (self._folder / name).open("r+b") as file:
+            file.seek(offset)
+            data = file.read()
+            file.seek(offset)
+            file.write(data)
+
     def truncate(self, name: str, size: int) -> None:
         os.ftruncate(self._descriptor(name), size)
 

@@ -45,11 +45,21 @@ async def dial(url: str) -> AsyncIterator[Link]:
         address = urlsplit(url)
         if address.scheme != "wss" and not is_loopback(address.hostname):
             raise LinkClosed("a gateway on another machine needs a wss:// address")
-        opening = open_websocket_url(url, max_message_size=MAX_FRAME_BYTES, disconnect_timeout=1)
+        opening = open_websocket_url(
+            url,
+            max_message_size=MAX_FRAME_BYTES,
+            # The library does not notice a server that dies during the handshake.
+            connect_timeout=3 if is_loopback(address.hostname) else 15,
+            disconnect_timeout=1,
+        )
         async with opening as connection:
             yield _ClientLink(connection)
     except HandshakeError as error:
-        raise LinkClosed(f"cannot reach the gateway: {error.__cause__ or error!r}") from None
+        cause: BaseException = error
+        while cause.__cause__:  # The innermost says "connection refused", or what TLS disliked.
+            cause = cause.__cause__
+            cause = cause.exceptions[0] if isinstance(cause, BaseExceptionGroup) else cause
+        raise LinkClosed(f"cannot reach the gateway: {str(cause) or repr(cause)}") from None
     except (ValueError, ExceptionGroup) as error:
         # Bytes that are not WebSocket can fail the library's own reader task in many ways.
         raise LinkClosed(f"the link failed: {error!r}") from None

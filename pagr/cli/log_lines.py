@@ -3,9 +3,8 @@
 import typer
 
 from events import stored
-from events.records import BadRecord, NewerFormat
+from events.records import BadRecord, NewerFormat, open_record
 from events.text import one_line
-from pagr.audit.chain import read_record
 from pagr.audit.describe import describe, short_id
 from pagr.audit.times import local_time, written_ms
 from pagr.cli.output import TIER_COLOURS, print_json_text, warn
@@ -15,7 +14,7 @@ _ALARMS = stored.DecisionRefused | stored.CommandRefused | stored.LogRecovered |
 
 def print_line(line: bytes, as_json: bool) -> None:
     try:
-        record = read_record(line)
+        record = open_record(line)
     except (BadRecord, NewerFormat) as cause:
         warn(f"Skipped a record that cannot be read ({cause}). `pagr log verify` says more.")
         return

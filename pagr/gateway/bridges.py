@@ -54,6 +54,9 @@ class _Session:
                 self.orders.acknowledge(payload)
             elif not isinstance(payload, Heartbeat):
                 self._reports.take(frame.event)
+            # Once settings have gone out, the policy in a hello may be the one that they replaced.
+            if isinstance(payload, Hello) and not self._greeted:
+                self._reports.adopt_edited_policy(payload)
             if isinstance(payload, Ack | Hello | Heartbeat):
                 self._greeted = True
                 self.wake.notify()

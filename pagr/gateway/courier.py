@@ -87,10 +87,13 @@ class Courier:
         self._outbox.drop_note(note_id)
 
     async def _send_prompt(self, person: str, request: Request) -> None:
+        text = wording.prompt(request)
+        if self._outbox.was_tried(self._kind, request.id):
+            text = (*wording.MAY_REPEAT, *text)
         # Marked first: after a crash here, the person may have read what we cannot prove was sent.
         self._outbox.mark_tried(self._kind, request.id)
         try:
-            sent = await self.channel.send(person, wording.prompt(request))
+            sent = await self.channel.send(person, text)
         except ChannelError as error:
             if not error.maybe_sent:
                 self._outbox.mark_tried(self._kind, request.id, -1)

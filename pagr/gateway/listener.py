@@ -64,6 +64,7 @@ class Listener:
         match bind(reply, inbound, shown, question, now_ms):
             case Bound() as bound:
                 self._store.channels.set_question(self._kind, None)
+                self._store.outbox.mark_replied(self._kind, bound.request.id, inbound.position)
                 return self._answer(bound, now_ms)
             case Doubt(pending=candidates, ended=ended, question=asked):
                 self._store.channels.set_question(self._kind, asked or question)
@@ -74,7 +75,6 @@ class Listener:
     def _answer(self, bound: Bound, now_ms: int) -> Text | None:
         """Says nothing when all is well: only the bridge can say that it counted."""
         request = bound.request
-        self._store.outbox.mark_replied(self._kind, request.id, True)
         if not request.is_pending(now_ms):
             return wording.too_late(request)
         if earlier := self._store.approvals.answer(request.id):

@@ -30,13 +30,16 @@ class Orders:
         self._notary = notary
         self._device_id = device_id
         self._unacked: dict[str, _Order] = {}  # By subject: an approval's id, or the settings.
+        self._syncing: tuple[int, PublicPolicy, str] | None = None
 
     def take_new(self) -> list[Body]:
         """Settings come first, so that an answer is judged under the policy that the person set."""
         new: dict[str, _Order] = {}
-        revision = self._store.owner.revision()
-        if revision != self.settled_revision and "settings" not in self._unacked:
-            new["settings"] = _Order(self._sync_command(), partial(self._synced, revision))
+        if (
+            self._store.owner.revision() != self.settled_revision
+            and "settings" not in self._unacked
+        ):
+            new["settings"] = self._sync_order()
         for answer in self._store.approvals.unacked_answers(self._device_id):
             if answer.approval_id not in self._unacked and (body := self._answer_command(answer)):
                 new[answer.approval_id] = _Order(body, partial(self._answered, answer))
@@ -58,13 +61,17 @@ class Orders:
                     order.on_ack(ack)
                 return
 
-    def _sync_command(self) -> Body:
-        payload = PublicPolicy(**asdict(self._store.owner.settings().policy))
-        key = self._context.entropy.token()
-        return self._notary.command(SyncPolicy, payload, self._device_id, key)
+    def _sync_order(self) -> _Order:
+        """A resend repeats the first try, key and all, so a late copy cannot undo newer ones."""
+        if self._syncing is None:
+            policy = PublicPolicy(**asdict(self._store.owner.settings().policy))
+            self._syncing = self._store.owner.revision(), policy, self._context.entropy.token()
+        revision, policy, key = self._syncing
+        body = self._notary.command(SyncPolicy, policy, self._device_id, key)
+        return _Order(body, partial(self._synced, revision))
 
     def _synced(self, revision: int, ack: Ack) -> None:
-        self.settled_revision = revision
+        self.settled_revision, self._syncing = revision, None
         self.settings_problem = None if ack.status == "completed" else _cause(ack)
         if self.settings_problem is None:
             self._store.devices.mark_synced(self._device_id, revision)
@@ -97,7 +104,7 @@ class Orders:
             return
         self._store.approvals.drop_answer(answer.approval_id)  # It can be answered again.
         if answer.channel:
-            self._store.outbox.mark_replied(answer.channel, answer.approval_id, False)
+            self._store.outbox.mark_unreplied(answer.channel, answer.approval_id)
             self._store.outbox.add_note(answer.channel, wording.refused(request, _cause(ack)))
             self._context.outbox_changed.notify()
 

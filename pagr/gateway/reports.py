@@ -80,9 +80,8 @@ class Reports:
         for request in self._store.approvals.unresolved(self._device_id):
             if request.id not in still_pending:
                 self._end(request._replace(outcome="canceled"))
-        self._adopt_edited_policy(hello)
 
-    def _adopt_edited_policy(self, hello: Hello) -> None:
+    def adopt_edited_policy(self, hello: Hello) -> None:
         """On its own machine, the gateway follows a `policy.json` that was edited by hand."""
         owner, device = self._store.owner, self._store.devices.find(self._device_id)
         in_step = device and device.embedded and device.synced_revision == owner.revision()

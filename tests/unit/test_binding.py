@@ -8,11 +8,11 @@ from tests.samples import prompt
 NOW = 1_000_000
 
 
-def shown(code, sent=NOW - 5000, ended=None, replied=False, skew=0):
+def shown(code, sent=NOW - 5000, ended=None, replied=None, skew=0):
     outcome = "timed_out" if ended else None
     request = Request("dev", prompt(code), code, 0, ended or NOW + 60_000, outcome)
     if sent is None:
-        return Shown(request, None, None, None, False)
+        return Shown(request, None, None, None, None)
     return Shown(request, f"ref{code}", sent, sent + skew, replied)
 
 
@@ -56,7 +56,7 @@ def test_an_unanswered_prompt_lingers_whatever_the_clocks_say(skew):
 
 
 def test_an_answered_prompt_is_a_rival_only_for_a_reply_sent_before_it_ended():
-    answered = shown(1, sent=0, ended=NOW - 1000, replied=True)
+    answered = shown(1, sent=0, ended=NOW - 1000, replied=0)
     assert bound("yes", answered, shown(2)) == (2, "allow")
     assert isinstance(bound("yes", answered, shown(2), at=NOW - 3000), Doubt)
 
@@ -77,3 +77,8 @@ def test_after_both_a_yes_and_a_no_a_number_needs_its_word():
     question = bound("yes", *both, question=bound("no", *both).question).question
     assert isinstance(bound("1", *both, question=question), Doubt)
     assert bound("no 1", *both, question=question) == (1, "deny")
+
+
+def test_a_bare_reply_that_its_own_repeat_overtook_does_not_land_on_another_request():
+    answered = shown(1, sent=0, ended=NOW, replied=1)
+    assert isinstance(bound("yes", answered, shown(2)), Doubt)

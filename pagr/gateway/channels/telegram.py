@@ -162,4 +162,5 @@ def _inbound(raw: object) -> Inbound | None:
         text=message.text,
         service_ms=message.date * 1000,
         reply_to=str(quoted.message_id) if quoted else None,
+        position=message.message_id,
     )

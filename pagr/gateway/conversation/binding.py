@@ -96,6 +96,8 @@ def _could_be_meant(item: Shown, inbound: Inbound, now_ms: int) -> bool:
     if item.request.is_pending(now_ms):
         return True
     ended_ms = item.request.ends_ms + item.service_ms - item.sent_ms  # By the service's clock.
-    if item.replied:
-        return ended_ms >= inbound.service_ms + _DATE_STEP_MS
+    if item.replied is not None:
+        overtaken = item.replied > inbound.position  # As when "yes" is repeated as "yes 2".
+        if not overtaken:
+            return ended_ms >= inbound.service_ms + _DATE_STEP_MS
     return ended_ms > inbound.service_ms - LINGER_MS

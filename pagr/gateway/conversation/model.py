@@ -33,7 +33,7 @@ class Shown(NamedTuple):
     ref: str | None
     sent_ms: int | None
     service_ms: int | None  # When it was sent by the service's clock, which also dates replies.
-    replied: bool
+    replied: int | None  # The `position` of the latest reply that was about it.
 
 
 class Inbound(NamedTuple):
@@ -42,6 +42,7 @@ class Inbound(NamedTuple):
     text: str
     service_ms: int
     reply_to: str | None = None
+    position: int = 0  # Orders a chat's messages within one second, where the service can.
 
 
 class Question(Value, frozen=True):

@@ -30,6 +30,7 @@ def plain(text: str) -> Text:
 
 LINKED = plain("Linked. Pagr will text you here when an agent needs an answer.")
 TEST = plain("This is a test from Pagr. Requests will arrive here.")
+MAY_REPEAT = plain("Sent again, in case the first copy did not arrive.\n")
 HELP = plain(
     "Reply approve or deny to answer a request.\n"
     'If several are waiting, add the number ("approve 2") or reply to its message.\n'

@@ -65,7 +65,7 @@ MIGRATIONS = (
         ref TEXT,
         sent_ms INTEGER,
         service_ms INTEGER,
-        replied INTEGER NOT NULL DEFAULT 0,
+        replied INTEGER,
         stale INTEGER NOT NULL DEFAULT 0,
         PRIMARY KEY (approval_id, channel)
     );

@@ -53,6 +53,10 @@ class Outbox:
         """Counts the sends that may have reached the person."""
         self._set(channel, approval_id, "tried = tried + ?", change)
 
+    def was_tried(self, channel: str, approval_id: str) -> bool:
+        query = "SELECT 1 FROM prompts WHERE channel = ? AND approval_id = ? AND tried"
+        return self._db.execute(query, (channel, approval_id)).fetchone() is not None
+
     def mark_sent(
         self, channel: str, approval_id: str, ref: str, sent_ms: int, service_ms: int
     ) -> None:
@@ -62,8 +66,11 @@ class Outbox:
     def give_up(self, channel: str, approval_id: str) -> None:
         self._set(channel, approval_id, "due_ms = NULL")
 
-    def mark_replied(self, channel: str, approval_id: str, replied: bool) -> None:
-        self._set(channel, approval_id, "replied = ?", replied)
+    def mark_replied(self, channel: str, approval_id: str, position: int) -> None:
+        self._set(channel, approval_id, "replied = max(ifnull(replied, 0), ?)", position)
+
+    def mark_unreplied(self, channel: str, approval_id: str) -> None:
+        self._set(channel, approval_id, "replied = NULL")
 
     def mark_ended(self, approval_id: str) -> None:
         """Unsent copies are called off, and sent ones are due an edit."""
