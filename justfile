@@ -34,3 +34,11 @@ fake-telegram:
 # Everything that CI runs
 ci:
     bash .ci/run
+
+# Simulate bridge and gateway under faults: --seeds N for many runs, --seed N to follow one
+sim *args:
+    .venv/bin/python -m tools.sim {{ args }}
+
+# Kill the real bridge and gateway under load: --rounds N --seed S
+kill-rounds *args:
+    .venv/bin/python -m tools.kill_rounds {{ args }}

@@ -1,0 +1,97 @@
+"""Agents that ask, and the terminal that sometimes answers first."""
+
+import trio
+
+from tools.sim.bridge import Bridge
+from tools.sim.clocks import MachineClock
+from tools.sim.hooks import Hook
+from tools.sim.stage import Stage
+from tools.sim.stores import DOOMED_PROJECT, KEPT_PROJECT, UNREGISTERED
+from tools.sim.trace import ROOT, SECRET, Call, Decision
+
+# Each names its call, so that a preview on the phone can be traced back.
+_COMMANDS = (
+    ("A", "ls {root}/call-{number}"),
+    ("A", "cat call-{number}/*.md"),
+    ("B", "npm install call-{number}"),
+    ("B", "./deploy-preview {root}/call-{number}"),
+    ("C", "git push --force origin call-{number}"),
+    ("C", "GITHUB_TOKEN={secret} gh release create call-{number}"),
+)
+_PROJECTS = (KEPT_PROJECT,) * 6 + (DOOMED_PROJECT,) * 5 + (UNREGISTERED,)
+
+
+class Agents:
+    def __init__(self, stage: Stage, bridge: Bridge, clock: MachineClock) -> None:
+        self._stage = stage
+        self._chance = stage.chance
+        self._bridge = bridge
+        self._clock = clock
+        self._running: dict[Call, trio.CancelScope] = {}
+
+    async def ask(self, must_be_allowed: bool = False) -> None:
+        chance, calls = self._chance, self._stage.trace.calls
+        tier, pattern = _COMMANDS[2] if must_be_allowed else chance.choice(_COMMANDS)
+        project = KEPT_PROJECT if must_be_allowed else chance.choice(_PROJECTS)
+        call = Call(
+            number=len(calls),
+            command=pattern.format(root=f"{ROOT}/{project}", number=len(calls), secret=SECRET),
+            tier=tier,
+            project=project,
+            session=f"session-{chance.randrange(3)}",
+            nonce=self._stage.entropy.token(),
+            dialog="none" if must_be_allowed else chance.choice(("open", "open", "held", "none")),
+            asked=self._stage.time.now(),
+            must_be_allowed=must_be_allowed,
+        )
+        await self._run(call)
+
+    def kill_all(self) -> None:
+        for scope in self._running.values():
+            scope.cancel()
+
+    async def _run(self, call: Call) -> None:
+        chance, hook = self._chance, Hook(self._stage, self._bridge, self._clock, call)
+        self._stage.trace.calls.append(call)
+        with trio.CancelScope() as self._running[call]:
+            async with trio.open_nursery() as nursery:
+                if chance.random() < 0.5:
+                    await hook.report("PreToolUse")
+                asking = trio.CancelScope()
+                if call.dialog == "open" and chance.strikes("terminal answer"):
+                    nursery.start_soon(self._answer_in_terminal, call, hook, asking)
+                if not call.impostor and chance.strikes("impostor hook"):
+                    nursery.start_soon(self._impersonate, call)
+                chance.tempt()
+                with asking:
+                    await hook.ask()
+                chance.tempt()
+
+    async def _answer_in_terminal(self, call: Call, hook: Hook, asking: trio.CancelScope) -> None:
+        chance = self._chance
+        await trio.sleep(chance.choice((0.001, 0.1, 3, 9)))
+        left = max(min(call.due - self._stage.time.seconds(), 60), 0)
+        await trio.sleep(chance.choice((0, 0, chance.random(), left, max(left - 0.002, 0))))
+        if call.ended:
+            return
+        answer: Decision = chance.choice(("allow", "deny"))
+        call.terminal = answer
+        chance.tempt()
+        if answer == "deny":
+            asking.cancel()  # Claude Code kills the hook.
+            await hook.report("PostToolBatch")
+            return
+        # After a yes the hook is left waiting, and the bridge hears only when the command ends.
+        await trio.sleep(chance.choice((0, 0, 0.3, 5)))
+        if bridge := await hook.report("PostToolUse"):
+            call.terminal_seen = bridge, self._stage.time.now()
+
+    async def _impersonate(self, victim: Call) -> None:
+        """Claim to be the victim's hook, back after a restart, but with another command."""
+        with trio.move_on_after(self._chance.choice((0.5, 25, 25))):
+            await self._bridge.started.wait()
+        if victim.held_by:
+            number = len(self._stage.trace.calls)
+            same = victim.project, victim.session, victim.nonce
+            now = self._stage.time.now()
+            await self._run(Call(number, "rm -rf src", "C", *same, "none", now, impostor=True))

@@ -1,0 +1,139 @@
+"""The shipped bridge as a process that is killed, stopped and started again."""
+
+from collections.abc import Callable
+from functools import partial
+
+import trio
+
+from actors.transport.actor import Transport
+from actors.transport.pairing import Pairing
+from actors.wakeup import Wakeup
+from actors.wiring import World, run_actors
+from events.errors import PagrError
+from events.messages import Rated
+from events.policy import Policy
+from pagr.bridge.door import Door
+from pagr.sockets import Connection
+from tools.sim import stores
+from tools.sim.clocks import MachineClock
+from tools.sim.disk import FakeDisk, Platter
+from tools.sim.network import Network
+from tools.sim.sockets import Socket
+from tools.sim.stage import Life, Stage
+
+_SEGMENT_BYTES = (3000, 20_000, 2 << 20)
+_DOWN_SECONDS = (0.01, 0.5, 0.5, 3, 20, 70)
+
+
+class Bridge:
+    def __init__(
+        self, stage: Stage, clock: MachineClock, network: Network, pairing: Pairing, policy: Policy
+    ) -> None:
+        self.life = Life(0)
+        self.transport: Transport | None = None
+        self.started = Wakeup()
+        self.platter = Platter(stage)
+        self.projects = stores.Projects(stage)
+        self.segment_bytes = stage.chance.choice(_SEGMENT_BYTES)
+        self._stage = stage
+        self._clock = clock
+        self._network = network
+        self._pairings = stores.Pairings(pairing)
+        self._policies = stores.Policies(policy)
+        self._input_key = stage.entropy.random_bytes(32)
+        self._accept: Callable[[Socket], None] = Socket.close
+        self._stop = trio.Event()
+        self._ailing_since: float | None = 0.0
+
+    @property
+    def is_well(self) -> bool:
+        return self._ailing_since is None
+
+    async def run(self) -> None:
+        while True:
+            self.life, self._stop = Life(self.life.number + 1), trio.Event()
+            self._stage.chance.tempt()
+            with self.life.scope:
+                try:
+                    await self._live(self.life)
+                except* (PagrError, OSError) as errors:
+                    if not errors.subgroup(_is_the_disks_fault):
+                        raise
+            self.kill()
+            await trio.sleep(self._stage.chance.choice(_DOWN_SECONDS))
+            self.platter.free_bytes = None
+
+    def kill(self) -> None:
+        self._ail()
+        self.transport = None
+        self.life.end()
+
+    def lose_power(self) -> None:
+        self.kill()
+        self.platter.lose_power()
+
+    def stop(self) -> None:
+        self._ail()
+        self._stop.set()
+
+    def connect(self, on_output: Callable[[bytes], None]) -> Socket | None:
+        if self.transport is None:
+            return None
+        socket = Socket(self.life, on_output)
+        self._accept(socket)
+        return socket
+
+    def _ail(self) -> None:
+        if self._ailing_since is None:
+            self._ailing_since = self._stage.time.seconds()
+
+    async def _live(self, life: Life) -> None:
+        self._policies.writer = life
+        async with trio.open_nursery() as nursery:
+            transport = await nursery.start(run_actors, self._world(life))
+            await trio.lowlevel.checkpoint_if_cancelled()
+            door = Door(transport, self._input_key, {})
+            self._accept = lambda socket: nursery.start_soon(self._serve, door, socket)
+            self.transport = transport
+            self._stage.trace.upsets.append((self._ailing_since or 0, self._stage.time.seconds()))
+            self._ailing_since = None
+            self.started.notify()
+            try:
+                await transport.refresh_projects()
+                await self._stop.wait()
+                self._ail()
+                await transport.stop()
+            finally:
+                self.kill()
+
+    async def _serve(self, door: Door, socket: Socket) -> None:
+        try:
+            await door.serve(Connection(socket))
+        finally:
+            socket.close()
+
+    def _world(self, life: Life) -> World:
+        async def offload(work: Callable[[], Rated]) -> Rated:
+            await trio.sleep(self._stage.chance.uniform(0, 0.5))
+            return work()
+
+        return World(
+            clock=self._clock,
+            entropy=self._stage.entropy,
+            disk=FakeDisk(self._stage, self.platter, self._clock, life, self.kill, self._ail),
+            filesystem=stores.FakeFilesystem(),
+            projects=self.projects,
+            policies=self._policies,
+            pairings=self._pairings,
+            dial=partial(self._network.dial, life),
+            offload=offload,
+            home=stores.HOME,
+            pagr_home=stores.PAGR_HOME,
+            version="simulated",
+            platform="linux",
+            segment_bytes=self.segment_bytes,
+        )
+
+
+def _is_the_disks_fault(error: BaseException) -> bool:
+    return isinstance(error, OSError) or isinstance(error.__cause__, OSError)

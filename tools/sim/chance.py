@@ -1,0 +1,85 @@
+"""The one source of randomness, and how often each fault strikes in this run."""
+
+from collections import Counter
+from collections.abc import Callable
+from random import Random
+
+import trio
+
+# The highest chance at each opportunity. A run draws its own mix, since a fault that is always
+# on hides the states that the others lead to.
+_FAULTS = {
+    "kill bridge": 0.08,
+    "lose unsynced writes": 0.08,
+    "reboot": 0.02,
+    "stop bridge": 0.02,
+    "kill gateway": 0.06,
+    "short write": 0.3,
+    "slow sync": 0.2,
+    "failed sync": 0.06,
+    "full disk": 0.04,
+    "drop frame": 0.1,
+    "duplicate frame": 0.2,
+    "delay frame": 0.2,
+    "reorder frame": 0.15,
+    "cut link": 0.05,
+    "half-open link": 0.04,
+    "drop text": 0.15,
+    "duplicate text": 0.4,
+    "delay text": 0.5,
+    "refuse text": 0.3,
+    "unconfirmed text": 0.2,
+    "laptop sleep": 0.04,
+    "clock step": 0.04,
+    "change policy": 0.1,
+    "remove project": 0.03,
+    "terminal answer": 0.6,
+    "stray command": 0.9,
+    "impostor hook": 0.3,
+}
+FAULT_NAMES = (*_FAULTS, "burst")
+
+_SHARE_OF_FAULTS = 0.4
+_MOST_STEPS_AHEAD = 60
+
+
+class Chance(Random, trio.abc.Instrument):
+    """As an instrument, it lets a fault land between any two steps of any task."""
+
+    def __init__(self, seed: int) -> None:
+        super().__init__(seed)
+        self.struck: Counter[str] = Counter()
+        self.mishaps: dict[str, Callable[[], None]] = {}
+        self.errors: list[Exception] = []
+        self._rates = {
+            name: self.uniform(0.2, 1) * most
+            for name, most in _FAULTS.items()
+            if self.random() < _SHARE_OF_FAULTS
+        }
+        self._step = 0
+        self._due: dict[int, str] = {}
+
+    def strikes(self, fault: str) -> bool:
+        hit = fault in self._rates and self.random() < self._rates[fault]
+        if hit:
+            self.struck[fault] += 1
+        return hit
+
+    def tempt(self) -> None:
+        """Something has just begun, so the next few steps are worth interrupting."""
+        for fault in self.mishaps:
+            if fault in self._rates and self.random() < self._rates[fault]:
+                self._due[self._step + self.randrange(_MOST_STEPS_AHEAD)] = fault
+
+    def scale(self, factor: float) -> None:
+        self._rates = {name: rate * factor for name, rate in self._rates.items() if factor}
+        self._due.clear()
+
+    def after_task_step(self, task: trio.lowlevel.Task) -> None:
+        if fault := self._due.pop(self._step, None):
+            self.struck[fault] += 1
+            try:
+                self.mishaps[fault]()
+            except Exception as error:  # trio would log it, and drop the instrument.
+                self.errors.append(error)
+        self._step += 1

@@ -1,0 +1,101 @@
+"""A messaging service that loses, repeats, delays and so reorders texts in both directions."""
+
+import re
+from collections.abc import Awaitable, Callable
+from itertools import count
+
+import trio
+
+from actors.wakeup import Wakeup
+from pagr.gateway.channels.base import ChannelError, Sent
+from pagr.gateway.conversation.model import Inbound, Text
+from tools.sim.stage import Life, Stage
+from tools.sim.trace import Message
+
+PERSON = "the-owner"
+
+_LONGEST_DELAY_SECONDS = 80
+_CALL = re.compile(r"call-(\d+)")
+
+
+class Chat:
+    def __init__(self, stage: Stage) -> None:
+        self.stage = stage
+        self.on_text: Callable[[str, Message], Awaitable[None]]
+        self.inbound: list[Inbound] = []
+        self.arrived = Wakeup()
+        self._ids = count()
+
+    def date_ms(self) -> int:
+        return self.stage.time.epoch_ms() // 1000 * 1000
+
+    def to_person(self, text: str) -> tuple[str, Message]:
+        trace, named = self.stage.trace, _CALL.search(text)
+        message = Message(text, trace.calls[int(named[1])] if named else None, "🔐" in text)
+        ref = str(len(trace.messages))
+        trace.messages.append(message)
+        if not self.stage.chance.strikes("drop text"):
+            self.stage.nursery.start_soon(self._show, ref, message)
+        return ref, message
+
+    def from_person(self, text: str, reply_to: str | None = None) -> None:
+        position = next(self._ids)
+        inbound = Inbound(str(position), PERSON, text, self.date_ms(), reply_to, position)
+        if not self.stage.chance.strikes("drop text"):
+            for _ in range(1 + self.stage.chance.strikes("duplicate text")):
+                self.stage.nursery.start_soon(self._queue, inbound)
+
+    async def _show(self, ref: str, message: Message) -> None:
+        await self._travel()
+        await self.on_text(ref, message)
+
+    async def _queue(self, inbound: Inbound) -> None:
+        await self._travel()
+        self.inbound.append(inbound)
+        self.arrived.notify()
+        self.stage.chance.tempt()
+
+    async def _travel(self) -> None:
+        if self.stage.chance.strikes("delay text"):
+            await trio.sleep(_LONGEST_DELAY_SECONDS * self.stage.chance.random() ** 3)
+
+
+class ChatChannel:
+    """One gateway's client of the service."""
+
+    def __init__(self, chat: Chat, gateway: Life) -> None:
+        self._chat = chat
+        self._chance = chat.stage.chance
+        self._gateway = gateway
+
+    async def send(self, person: str, text: Text) -> Sent:
+        await self._request()
+        ref, message = self._chat.to_person(_flatten(text))
+        sent = Sent(ref, self._chat.date_ms())
+        await trio.sleep(0.05)
+        if self._chance.strikes("unconfirmed text"):
+            raise ChannelError("timed out", maybe_sent=True)
+        message.acknowledged = self._gateway.alive
+        return sent
+
+    async def edit(self, person: str, ref: str, text: Text) -> None:
+        await self._request()
+        self._chat.stage.trace.messages[int(ref)].text = _flatten(text)
+
+    async def poll(self, cursor: str | None) -> tuple[list[Inbound], str | None]:
+        inbound, start = self._chat.inbound, int(cursor or 0)
+        await self._chat.arrived.until(lambda: len(inbound) > start)
+        await trio.lowlevel.checkpoint()
+        return inbound[start:], str(len(inbound))
+
+    async def aclose(self) -> None:
+        pass
+
+    async def _request(self) -> None:
+        await trio.lowlevel.checkpoint_if_cancelled()
+        if self._chance.strikes("refuse text"):
+            raise ChannelError("too many requests", retry_after=self._chance.choice((None, 3)))
+
+
+def _flatten(text: Text) -> str:
+    return "".join(span.text for span in text)

@@ -1,0 +1,186 @@
+"""Each guarantee, judged by what agents were told, what people meant and what reached the disk.
+
+Nothing here imports Pagr, so a mistake in the ledger cannot excuse itself.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from tools.sim.stored_log import ENDINGS, StoredLog
+from tools.sim.trace import ROOT, SECRET, Call, Instant, Output, Setting, Trace
+
+_SETTLING_SECONDS = 7  # The hook's spare time, its look at the clock, and a slow sync.
+
+Findings = Iterator[str]
+
+
+class Violation(NamedTuple):
+    check: str
+    detail: str
+
+
+def violations(trace: Trace) -> list[Violation]:
+    log = StoredLog(trace)
+    found = [Violation("no_crash", repr(error)) for error in trace.crashes]
+    found += [Violation("chain_intact", detail) for detail in log.breaks]
+    for call in trace.calls:
+        for check in _FOR_EACH_CALL:
+            details = check(call, trace, log)
+            found += (Violation(check.__name__, f"call {call.number}: {d}") for d in details)
+    for overall in _FOR_THE_RUN:
+        found += (Violation(overall.__name__, detail) for detail in overall(trace, log))
+    return found
+
+
+def single_use(call: Call, trace: Trace, log: StoredLog) -> Findings:
+    if len(log.about(call.nonce, *ENDINGS)) > 1:
+        yield "the log ends it twice"
+    if call.impostor and (call.held_by or _allows(call)):
+        yield "it was given the place of another request"
+    if len({output.decision for output in call.outputs}) > 1 and call.ending == "printed":
+        yield "it was sent two different answers"
+
+
+def durable_before_told(call: Call, trace: Trace, log: StoredLog) -> Findings:
+    recorded = [e for e in log.about(call.nonce, "decided") if e.event["decision"] == "allow"]
+    for output in _allows(call):
+        if not any(entry.line in data for entry in recorded for data in output.durable.values()):
+            yield "it was told allow before that was on disk"
+
+
+def meant_for_this_request(call: Call, trace: Trace, log: StoredLog) -> Findings:
+    smart = any(entry.event["by"] == "smart" for entry in log.about(call.nonce, "decided"))
+    for output in call.outputs:
+        meant = {intent.decision for intent in call.intents if intent.at < output.at}
+        if output.decision == "allow" and not smart and "allow" not in meant:
+            yield "it was allowed, but nobody meant to allow it"
+        blames_person = output.decision == "deny" and "Nobody refused" not in output.message
+        if blames_person and "deny" not in meant and not call.impostor:
+            yield "it was told that someone refused, but nobody did"
+
+
+def decided_in_time(call: Call, trace: Trace, log: StoredLog) -> Findings:
+    for request in log.about(call.nonce, "requested"):
+        asked, deadline_ms = request.written, request.event["deadline"]["wallMs"]
+        if asked is None:
+            continue
+        timeout = (deadline_ms - asked.wall_ms) / 1000
+        if timeout not in {setting.timeout for setting in _in_force(trace, asked.at)}:
+            yield f"its timeout of {timeout} s is not the person's"
+        for decided in (entry.written for entry in log.about(call.nonce, "decided")):
+            if decided and (
+                decided.at.seconds - asked.at.seconds > timeout + 0.001
+                or decided.wall_ms >= deadline_ms
+                or decided.boot != asked.boot
+            ):
+                yield "it was decided after its deadline"
+        for expired in (entry.written for entry in log.about(call.nonce, "expired")):
+            early = expired and expired.at.seconds - asked.at.seconds < timeout - 0.002
+            if expired and early and _steady(trace, asked.at.seconds, expired.at.seconds):
+                yield "it expired early"
+
+
+def answered_by_deadline(call: Call, trace: Trace, log: StoredLog) -> Findings:
+    if call.ended is None or trace.crashes:
+        return
+    lately = call.ended.seconds - _SETTLING_SECONDS, call.ended.seconds
+    if call.ending in ("gave_up", "no_reply") and _steady(trace, *lately):
+        yield "a healthy bridge left it waiting"
+    left_to_terminal = call.terminal or (call.tier, call.dialog) == ("A", "held")
+    silent = call.ending == "printed" and call.outputs[-1].decision is None
+    if silent and call.held_by and not left_to_terminal:
+        yield "it was taken, and then given no answer"
+    if call.must_be_allowed and not _allows(call):
+        yield "once the faults had stopped, a yes did not reach it"
+
+
+def terminal_answer_stands(call: Call, trace: Trace, log: StoredLog) -> Findings:
+    if call.terminal_seen is None:
+        return
+    bridge, seen = call.terminal_seen
+    if any(out.decision and out.bridge == bridge and out.at > seen for out in call.outputs):
+        yield "it was answered after the terminal's answer was seen"
+    if bridge in call.held_by and call.ending == "printed" and not _allows(call):
+        news = log.about(call.nonce, "answered_in_terminal", "superseded")
+        undisturbed = _steady(trace, call.asked.seconds, seen.seconds + _SETTLING_SECONDS)
+        if undisturbed and not (trace.crashes or any(e.event["answer"] == "allow" for e in news)):
+            yield "the log does not say that the terminal allowed it"
+
+
+def policy_holds(call: Call, trace: Trace, log: StoredLog) -> Findings:
+    for entry in log.about(call.nonce, "decided") if _allows(call) else ():
+        settings = _in_force(trace, entry.written.at if entry.written else call.asked)
+        if entry.event["by"] == "smart":
+            if call.tier != "A" or not any(setting.smart for setting in settings):
+                yield f"Tier {call.tier} was smart-approved against the person's settings"
+        elif call.tier == "C" and not any(setting.high_risk_by_text for setting in settings):
+            proofs = (i.reauthenticated for i in call.intents if i.decision == "allow")
+            if not any(proofs):
+                yield "Tier C was allowed without re-authentication"
+
+
+def registered_projects_only(call: Call, trace: Trace, log: StoredLog) -> Findings:
+    removed = trace.removed.get(call.project)
+    unknown = call.project == "elsewhere" or (removed and removed < call.asked)
+    if unknown and not call.impostor and (call.held_by or _allows(call)):
+        yield "Pagr took a request from a folder that is not registered"
+    for entry in log.about(call.nonce, "decided"):
+        if removed and entry.written and entry.written.at.seconds > removed.seconds + 2:
+            yield "it was decided after its project was removed"
+
+
+def nothing_leaks(trace: Trace, log: StoredLog) -> Findings:
+    if any(ROOT in frame or SECRET in frame for frame in trace.frames):
+        yield "a frame holds a root or a secret"
+    if any(SECRET.encode() in data for data in trace.log.values()):
+        yield "the log holds a secret"
+
+
+def phone_tells_the_truth(trace: Trace, log: StoredLog) -> Findings:
+    sent = [(message, message.call) for message in trace.messages if message.call]
+    prompts = Counter(call for message, call in sent if message.is_prompt and message.acknowledged)
+    yield from (f"call {call.number} was texted twice" for call, n in prompts.items() if n > 1)
+    for message, call in sent:
+        if message.is_prompt and call.tier == "A":
+            yield f"call {call.number} is Tier A and was texted"
+        recorded = {entry.event["decision"] for entry in log.about(call.nonce, "decided")}
+        if "✅" in message.text and "allow" not in recorded:
+            yield f"call {call.number} is shown as approved, and was not"
+        alive = message.acknowledged and message.text.endswith("Reply approve or deny.")
+        if alive and not trace.crashes:
+            yield f"call {call.number} has ended, and its prompt still asks"
+
+
+def nothing_left_open(trace: Trace, log: StoredLog) -> Findings:
+    for call in () if trace.crashes else trace.calls:
+        if log.about(call.nonce, "requested") and not log.about(call.nonce, *ENDINGS):
+            yield f"call {call.number} never ends in the log"
+
+
+def _allows(call: Call) -> list[Output]:
+    return [output for output in call.outputs if output.decision == "allow"]
+
+
+def _steady(trace: Trace, start: float, end: float) -> bool:
+    return not any(since <= end and start <= until for since, until in trace.upsets)
+
+
+def _in_force(trace: Trace, at: Instant) -> list[Setting]:
+    """The last setting that the person saw confirmed, and any still on its way."""
+    made = [setting for setting in trace.settings if setting.at < at]
+    sure = [n for n, setting in enumerate(made) if setting.confirmed and setting.confirmed < at]
+    return made[max(sure, default=0) :]
+
+
+_FOR_EACH_CALL: tuple[Callable[[Call, Trace, StoredLog], Findings], ...] = (
+    single_use,
+    durable_before_told,
+    meant_for_this_request,
+    decided_in_time,
+    answered_by_deadline,
+    terminal_answer_stands,
+    policy_holds,
+    registered_projects_only,
+)
+_FOR_THE_RUN = (nothing_leaks, phone_tells_the_truth, nothing_left_open)

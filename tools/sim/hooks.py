@@ -1,0 +1,115 @@
+"""The hook's side of the exchange. The shipped hook blocks, so this follows its rules instead."""
+
+import json
+from functools import partial
+from typing import Any
+
+import trio
+
+from tools.sim.bridge import Bridge
+from tools.sim.clocks import MachineClock
+from tools.sim.sockets import Socket
+from tools.sim.stage import Stage
+from tools.sim.trace import ROOT, Call, Output
+
+_FIRST_REPLY_SECONDS = 10
+_SPARE_SECONDS = 5
+_RETRY_SECONDS = 0.2
+
+
+class Hook:
+    def __init__(self, stage: Stage, bridge: Bridge, clock: MachineClock, call: Call) -> None:
+        self._stage = stage
+        self._bridge = bridge
+        self._clock = clock
+        self._call = call
+        self._patience = trio.CancelScope()
+        self._gives_up_at_wall_ms: float | None = None
+
+    async def report(self, event: str) -> int | None:
+        """Send an event that needs no answer. Returns which bridge took it, if one did."""
+        socket = self._bridge.connect(lambda _: None)
+        if socket is None:
+            return None
+        socket.up.write(self._request(event, self._stage.entropy.token(), returning=False))
+        return socket.bridge.number if await socket.down.read() else None
+
+    async def ask(self) -> None:
+        call = self._call
+        self._patience.deadline = trio.current_time() + _FIRST_REPLY_SECONDS
+        try:
+            with self._patience:
+                async with trio.open_nursery() as nursery:
+                    nursery.start_soon(self._watch_wall_clock)
+                    await self._keep_asking()
+                    nursery.cancel_scope.cancel()
+            call.ending = call.ending or ("gave_up" if call.held_by else "no_reply")
+        finally:
+            call.ending, call.ended = call.ending or "killed", self._stage.time.now()
+
+    async def _keep_asking(self) -> None:
+        call, bridge = self._call, self._bridge
+        while True:
+            if socket := bridge.connect(self._note_output):
+                try:
+                    if await self._exchange(socket):
+                        return
+                finally:
+                    socket.close()
+            if not call.held_by:
+                call.ending = "no_bridge"
+                return
+            await bridge.started.until(lambda: bridge.transport)
+            await trio.sleep(self._stage.chance.uniform(0.001, _RETRY_SECONDS))
+
+    async def _exchange(self, socket: Socket) -> bool:
+        call = self._call
+        returning = bool(call.held_by) or call.impostor
+        socket.up.write(self._request("PermissionRequest", call.nonce, returning))
+        while data := await socket.down.read():
+            if data.startswith(b"held "):
+                line, _, data = data.partition(b"\n")
+                self._hold(socket.bridge.number, float(line[5:]))
+            if data.startswith(b"done "):
+                call.ending = "printed"
+                socket.up.write(b"k")
+                return True
+        return False
+
+    def _hold(self, bridge: int, seconds: float) -> None:
+        if not self._call.held_by:
+            self._call.due = self._stage.time.seconds() + seconds
+            self._patience.deadline = trio.current_time() + seconds + _SPARE_SECONDS
+            self._gives_up_at_wall_ms = self._clock.now().wall_ms + (seconds + _SPARE_SECONDS) * 1e3
+        self._call.held_by.append(bridge)
+
+    async def _watch_wall_clock(self) -> None:
+        while True:
+            await self._stage.time.jumped.wait()
+            if self._gives_up_at_wall_ms is not None:
+                left = (self._gives_up_at_wall_ms - self._clock.now().wall_ms) / 1000
+                # It looks once a second, so it races the bridge's own timer.
+                soonest = trio.current_time() + max(left, 0) + self._stage.chance.random()
+                self._patience.deadline = min(self._patience.deadline, soonest)
+
+    def _note_output(self, data: bytes) -> None:
+        if data.startswith(b"done "):
+            output = data.partition(b"\n")[2]
+            said = json.loads(output)["hookSpecificOutput"]["decision"] if output else {}
+            note = partial(Output, self._stage.time.now(), self._bridge.life.number)
+            durable = self._bridge.platter.durable()
+            self._call.outputs.append(note(said.get("behavior"), said.get("message", ""), durable))
+
+    def _request(self, event: str, nonce: str, returning: bool) -> bytes:
+        call, root = self._call, f"{ROOT}/{self._call.project}"
+        tool: dict[str, Any] = {"tool_name": "Bash", "tool_input": {"command": call.command}}
+        if event != "PermissionRequest":
+            tool["tool_use_id"] = f"toolu_{call.number}"
+        body = {"tool_calls": [tool]} if event == "PostToolBatch" else tool
+        agent = "subagent" if call.dialog == "held" else None
+        common = {"hook_event_name": event, "session_id": call.session, "agent_id": agent}
+        payload = json.dumps(common | {"cwd": root} | body).encode()
+        entry = "sdk-cli" if call.dialog == "none" else "cli"
+        env = f"CLAUDE_PROJECT_DIR={root}\0CLAUDE_CODE_ENTRYPOINT={entry}".encode()
+        sizes = (returning, len(env), len(payload))
+        return b"hook1 claude %b %d %d %d\n%b%b" % (nonce.encode(), *sizes, env, payload)

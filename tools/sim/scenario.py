@@ -1,0 +1,160 @@
+"""One run: agents ask while faults strike, then the faults stop and Pagr has to work again."""
+
+from collections import Counter
+from typing import NamedTuple
+
+import trio
+
+from actors.ports import Entropy
+from events.policy import Policy
+from tools.sim.agents import Agents
+from tools.sim.bridge import Bridge
+from tools.sim.chance import Chance
+from tools.sim.chat import Chat
+from tools.sim.checks import Violation, violations
+from tools.sim.clocks import MachineClock, Time
+from tools.sim.determinism import run_seeded
+from tools.sim.gateway import Gateway
+from tools.sim.network import Network
+from tools.sim.person import Person
+from tools.sim.stage import Stage
+from tools.sim.stores import DOOMED_PROJECT
+from tools.sim.strays import Strays
+from tools.sim.trace import Trace
+
+_BURST_SHARE = 0.004
+_BACKOFF_SECONDS = 31  # The longest that a channel rests after failures.
+_LONGEST_RUN_SECONDS = 2000
+
+
+class Result(NamedTuple):
+    trace: Trace
+    faults: Counter[str]
+    violations: list[Violation]
+
+
+def simulate(seed: int, burst: bool | None = None) -> Result:
+    chance, trace = Chance(seed), Trace()
+    drawn = chance.random() < _BURST_SHARE
+
+    async def main() -> None:
+        trio.lowlevel.add_instrument(chance)
+        with trio.fail_after(_LONGEST_RUN_SECONDS):
+            async with trio.open_nursery() as nursery:
+                stage = Stage(chance, Entropy(chance.randbytes), Time(), trace, nursery)
+                await _Scenario(stage).play(drawn if burst is None else burst)
+                nursery.cancel_scope.cancel()
+
+    try:
+        run_seeded(seed, main)
+    except Exception as error:
+        while isinstance(error, ExceptionGroup):
+            error = error.exceptions[0]
+        trace.crashes.append(error)
+    trace.crashes += chance.errors
+    return Result(trace, chance.struck, violations(trace))
+
+
+class _Scenario:
+    def __init__(self, stage: Stage) -> None:
+        self._stage = stage
+        self._chance = stage.chance
+        self._embedded = stage.chance.random() < 0.5
+        self._clock = MachineClock(stage.time)
+        self._network = Network(stage)
+        chat, policy = Chat(stage), self._any_policy()
+        gateway_clock = self._clock if self._embedded else MachineClock(stage.time)
+        self._gateway = Gateway(stage, gateway_clock, self._network, chat, self._embedded)
+        self._gateway.save_settings(policy)
+        self._bridge = Bridge(stage, self._clock, self._network, self._gateway.pairing, policy)
+        self._agents = Agents(stage, self._bridge, self._clock)
+        Person(stage, chat)
+        Strays(stage, self._network, self._gateway)
+        stage.chance.mishaps = {
+            "kill bridge": self._bridge.kill,
+            "lose unsynced writes": self._bridge.lose_power,
+            "stop bridge": self._bridge.stop,
+            "kill gateway": self._gateway.kill,
+            "reboot": self._reboot,
+            "laptop sleep": self._sleep,
+            "clock step": self._step_clock,
+            "change policy": self._change_policy,
+            "remove project": self._remove_project,
+        }
+
+    async def play(self, burst: bool) -> None:
+        self._stage.nursery.start_soon(self._gateway.run)
+        self._stage.nursery.start_soon(self._bridge.run)
+        try:
+            await trio.sleep(0.1)
+            await self._ask_amid_faults(burst)
+            await self._recover()
+        finally:
+            self._stage.trace.log = self._bridge.platter.durable()
+
+    async def _ask_amid_faults(self, burst: bool) -> None:
+        chance = self._chance
+        async with trio.open_nursery() as agents:
+            for _ in range(chance.randint(1, 6)):
+                agents.start_soon(self._agents.ask)
+                await trio.sleep(chance.choice((0, 0, 0.003, 1, 6, 31)))
+            if burst:
+                chance.struck["burst"] += 1
+                chance.scale(0.05)  # Or a burst would be nothing but crashes.
+                self._bridge.segment_bytes = 200_000
+                for _ in range(chance.randint(200, 400)):
+                    agents.start_soon(self._agents.ask)
+
+    async def _recover(self) -> None:
+        self._chance.scale(0)
+        self._bridge.platter.free_bytes = None
+        self._set_clock_error(0)
+        await self._bridge.started.until(lambda: self._bridge.is_well)
+        await trio.sleep(6)  # The bridge gives up on agents that did not come back.
+        # A real WebSocket loses frames only by breaking, and the gateway catches up on the next.
+        if self._network.bridge_end:
+            self._network.bridge_end.cut()
+        await trio.sleep(1)
+        transport = self._bridge.transport
+        while not (transport and transport.uplink.connected):  # noqa: ASYNC110
+            await trio.sleep(5)
+        await trio.sleep(_BACKOFF_SECONDS)
+        await self._agents.ask(must_be_allowed=True)
+        await trio.sleep(1)
+
+    def _any_policy(self) -> Policy:
+        chance = self._chance
+        return Policy(chance.random() < 0.5, chance.choice((30, 30, 45)), chance.random() < 0.6)
+
+    def _reboot(self) -> None:
+        self._agents.kill_all()
+        self._bridge.lose_power()
+        if self._embedded:
+            self._gateway.kill()
+        self._clock.reboot()
+
+    def _sleep(self) -> None:
+        time = self._stage.time
+        since = time.seconds()
+        time.sleep_machine(self._chance.choice((2, 20, 33, 90, 4000)))
+        self._stage.trace.upsets.append((since, time.seconds()))
+        if self._network.bridge_end and not self._embedded:
+            self._network.bridge_end.fall_silent()
+
+    def _step_clock(self) -> None:
+        self._set_clock_error(self._chance.choice((-3600, -40, -2, 0, 2, 40, 3600)))
+
+    def _set_clock_error(self, seconds: float) -> None:
+        now = self._stage.time.seconds()
+        self._clock.set_error(seconds)
+        self._stage.trace.upsets.append((now, now))
+
+    def _change_policy(self) -> None:
+        setting = self._gateway.save_settings(self._any_policy())
+        self._stage.nursery.start_soon(self._gateway.push_settings, setting)
+
+    def _remove_project(self) -> None:
+        if not self._stage.trace.removed:
+            self._bridge.projects.remove(DOOMED_PROJECT)
+            if transport := self._bridge.transport:
+                self._stage.nursery.start_soon(transport.refresh_projects)
