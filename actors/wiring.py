@@ -1,7 +1,7 @@
 """Opens every channel and starts the five actors. The daemon and the simulator both use it.
 
     transport -> registry -> classifier -> ledger -> (feed) -> transport, expiry
-    transport, registry, expiry -> ledger;  registry -> transport
+    transport, registry, expiry -> ledger;  registry, classifier -> transport
 
 No cycle can deadlock: neither the ledger nor the transport's loop ever waits to send.
 """
@@ -64,7 +64,7 @@ async def run_actors(world: World, task_status: trio.TaskStatus[Transport]) -> N
     journal = Journal(world.disk, world.segment_bytes)
     ledger = Ledger(to_ledger, feed, journal, world.clock, world.entropy)
     expiry = Expiry(to_expiry, to_ledger, world.clock)
-    classifier = Classifier(to_classifier, to_ledger, world.filesystem, world.offload)
+    classifier = Classifier(to_classifier, to_ledger, to_transport, world.filesystem, world.offload)
     registry = Registry(
         to_registry,
         to_classifier,

@@ -14,6 +14,8 @@ Provider = Literal["claude", "codex", "script"]
 ActionType = Literal["command_execution", "file_change", "permission", "tool_use", "other"]
 Decision = Literal["allow", "deny"]
 Outcome = Literal["allowed", "denied", "timed_out", "canceled"]
+# "started" is a command that went on in the background, so its end is not known.
+RunResult = Literal["succeeded", "failed", "interrupted", "started"]
 RemoteRoute = Literal["text", "dashboard", "step_up"]
 DecidedBy = Literal["smart", "terminal", "timeout", "fault"] | RemoteRoute
 
@@ -24,3 +26,19 @@ ProjectId = Annotated[str, Meta(pattern=r"\Aproj_[0-9a-f]{32}\Z")]
 SessionId = Annotated[str, Meta(pattern=r"\Ases_[0-9a-f]{32}\Z")]
 UserId = Annotated[str, Meta(pattern=r"\Ausr_[0-9a-f]{32}\Z")]
 Sha256 = Annotated[str, Meta(pattern=r"\A[0-9a-f]{64}\Z")]
+
+
+class Receipt(Value, frozen=True, omit_defaults=True):
+    """How an allowed action ended: its status, and never its output."""
+
+    result: RunResult
+    exit_code: Annotated[int, Meta(ge=-(1 << 31), lt=1 << 32)] | None = None
+
+    def in_words(self) -> str:
+        code = f" with exit code {self.exit_code}" if self.exit_code else ""
+        return {
+            "succeeded": "ran and succeeded",
+            "failed": f"ran and failed{code}",
+            "interrupted": "began, and was interrupted",
+            "started": "was started in the background",
+        }[self.result]

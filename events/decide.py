@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import assert_never
 
 from events.book import Book
-from events.lifecycle import outcome_of, phase_of
+from events.lifecycle import awaits_receipt, outcome_of, phase_of
 from events.messages import (
     AnswerTaken,
     Due,
@@ -13,6 +13,7 @@ from events.messages import (
     Rated,
     Respond,
     SeenInTerminal,
+    SeenRunning,
     SetPolicy,
     Stop,
     ToLedger,
@@ -38,6 +39,7 @@ from events.stored import (
     PolicyChanged,
     ProjectRegistered,
     ProjectRemoved,
+    Ran,
     RefusalCause,
     Requested,
     Superseded,
@@ -58,6 +60,10 @@ def decide(book: Book, message: ToLedger, now: Moment, new_id: Callable[[str], s
         case SeenInTerminal() | AnswerTaken() | WaiterLost() | Due():
             approval = book.find(message.approval_id)
             return _follow_up(approval, message, now) if approval else []
+        case SeenRunning():
+            approval = book.find(message.approval_id)
+            owed = approval and awaits_receipt(approval)
+            return [Ran(message.approval_id, message.receipt)] if owed else []
         case ProjectsSeen():
             return _reconcile_projects(book, message.projects)
         case SetPolicy():

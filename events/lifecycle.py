@@ -14,6 +14,7 @@ from events.stored import (
     Delivered,
     Expired,
     HandedBack,
+    Ran,
     Superseded,
     TerminalAnswer,
     Unconfirmed,
@@ -29,8 +30,13 @@ _MOVES: dict[Phase, dict[type[ApprovalEvent], str]] = {
         (Decided, Expired, Abandoned, AnsweredInTerminal, HandedBack), "ending"
     ),
     # No ending is listed from here on: that is "single use".
-    "settled": {Delivered: "delivery", Unconfirmed: "delivery", Superseded: "superseded"},
-    "closed": {Superseded: "superseded"},
+    "settled": {
+        Delivered: "delivery",
+        Unconfirmed: "delivery",
+        Superseded: "superseded",
+        Ran: "ran",
+    },
+    "closed": {Superseded: "superseded", Ran: "ran"},
 }
 _TERMINAL_OUTCOMES: dict[TerminalAnswer, Outcome] = {
     "allow": "allowed",
@@ -72,3 +78,8 @@ def outcome_of(approval: Approval) -> tuple[Outcome, DecidedBy] | None:
         case Abandoned(fault=fault):
             return ("canceled" if fault == "waiter_lost" else "denied"), "fault"
     return None
+
+
+def awaits_receipt(approval: Approval) -> bool:
+    outcome = outcome_of(approval)
+    return outcome is not None and outcome[0] == "allowed" and approval.ran is None

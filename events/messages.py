@@ -1,7 +1,7 @@
 """What the actors say to each other. None of it is stored."""
 
 from events.actions import Action, Place
-from events.base import Decision, Provider, RemoteRoute, Value
+from events.base import Decision, Provider, Receipt, RemoteRoute, Value
 from events.moments import Moment
 from events.policy import Policy
 from events.projects import Project
@@ -45,6 +45,7 @@ class Ask(_Message, frozen=True):
     action: Action
     project_dir: str  # Where the agent was started. It alone picks the project.
     cwd: str  # Chosen by the model. It only resolves relative paths.
+    screen_only: bool = False  # Answered with `Screened`: nobody is asked and nothing is stored.
 
 
 class RefreshProjects(Errand, frozen=True):
@@ -66,6 +67,7 @@ class Placed(_Message, frozen=True):
     place: Place
     project: Project
     branch: str | None
+    screen_only: bool = False
 
 
 # To the ledger.
@@ -93,6 +95,11 @@ class SeenInTerminal(_Message, frozen=True):
     approval_id: str
     answer: TerminalAnswer
     sign: str
+
+
+class SeenRunning(_Message, frozen=True):
+    approval_id: str
+    receipt: Receipt
 
 
 class AnswerTaken(_Message, frozen=True):
@@ -128,6 +135,7 @@ ToLedger = (
     Rated
     | Respond
     | SeenInTerminal
+    | SeenRunning
     | AnswerTaken
     | WaiterLost
     | Due
@@ -147,6 +155,12 @@ class Finished(_Message, frozen=True):
 
 class NotTaken(_Message, frozen=True):
     request_id: str
+    unregistered: str | None = None  # The folder, if the cause is that it is in no project.
+
+
+class Screened(_Message, frozen=True):
+    request_id: str
+    verdict: Verdict
 
 
 class Committed(_Message, frozen=True):
@@ -156,4 +170,4 @@ class Committed(_Message, frozen=True):
     finished: tuple[Finished, ...] = ()
 
 
-ToTransport = Committed | Finished | NotTaken
+ToTransport = Committed | Finished | NotTaken | Screened

@@ -16,6 +16,7 @@ class Policy(Value, frozen=True):
     smart_approvals_tier_a: bool = False
     approval_timeout_seconds: TimeoutSeconds = 600
     high_risk_by_text: bool = True
+    guard_auto_mode: bool = True
 
 
 STRICTEST_POLICY = Policy(smart_approvals_tier_a=False, high_risk_by_text=False)

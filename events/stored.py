@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from events.base import ActionType, Decision, Provider, RemoteRoute, Tier, Value
+from events.base import ActionType, Decision, Provider, Receipt, RemoteRoute, Tier, Value
 from events.moments import Moment
 from events.policy import Policy
 from events.projects import Project
@@ -111,6 +111,10 @@ class Superseded(ApprovalEvent, frozen=True, tag="approval.superseded"):
     sign: str
 
 
+class Ran(ApprovalEvent, frozen=True, tag="approval.ran"):
+    receipt: Receipt
+
+
 class DecisionRefused(_Event, frozen=True, tag="decision.refused"):
     approval_id: str
     cause: RefusalCause
@@ -166,6 +170,7 @@ class Approval(Value, frozen=True, omit_defaults=True):
     ending: Ending | None = None
     delivery: Delivered | Unconfirmed | None = None
     superseded: Superseded | None = None
+    ran: Ran | None = None
 
 
 class Snapshot(_Event, frozen=True, tag="log.segment"):
@@ -184,6 +189,7 @@ Event = (
     | Delivered
     | Unconfirmed
     | Superseded
+    | Ran
     | DecisionRefused
     | CommandAccepted
     | CommandRefused

@@ -14,7 +14,7 @@ import msgspec
 from actors.classifier.evidence import classify_with_evidence
 from events import messages, stored
 from events.actions import AccessFiles, Action, FileAccess, Place, RunCommand
-from events.base import Decision, RemoteRoute
+from events.base import Decision, Receipt, RemoteRoute
 from events.book import Book
 from events.decide import decide, resume
 from events.facts import PathKind
@@ -127,6 +127,7 @@ def _answers_by_text(log: LogWriter) -> None:
     log.tell(messages.NoteCommand(0, seen))
     log.answer(install, "allow")
     log.deliver(install)
+    log.tell(messages.SeenRunning(install.approval_id, Receipt("failed", 1)))
     log.answer(install, "deny")
     log.tell(messages.NoteCommand(0, stored.CommandRefused("bad_signature")))
     log.wait(3520)

@@ -9,7 +9,7 @@ from actors.classifier.core import RULE_TOO_LARGE
 from actors.classifier.evidence import classify_with_evidence
 from actors.mailbox import Mailbox, encode
 from events.facts import Facts
-from events.messages import Placed, Rated, ToLedger
+from events.messages import Placed, Rated, Screened, ToLedger, ToTransport
 
 # Runs a slow function without holding up the other actors.
 Offload = Callable[[Callable[[], Rated]], Awaitable[Rated]]
@@ -21,10 +21,16 @@ _MAY_EXPAND = re.compile(rb"[*{]")  # A few bytes of globs or braces can be a lo
 
 class Classifier:
     def __init__(
-        self, inbox: Mailbox[Placed], ledger: Mailbox[ToLedger], facts: Facts, offload: Offload
+        self,
+        inbox: Mailbox[Placed],
+        ledger: Mailbox[ToLedger],
+        transport: Mailbox[ToTransport],
+        facts: Facts,
+        offload: Offload,
     ) -> None:
         self._inbox = inbox
         self._ledger = ledger
+        self._transport = transport
         self._facts = facts
         self._offload = offload
         self._lane = trio.Semaphore(2)
@@ -36,14 +42,20 @@ class Classifier:
                 placed = await self._inbox.receive()
                 action = encode(placed.action)
                 if len(action) <= _INLINE_BYTES and not _MAY_EXPAND.search(action):
-                    self._ledger.post(self._rate(placed))
+                    await self._pass_on(placed, self._rate(placed))
                 else:
                     lane = self._huge_lane if len(action) > _HUGE_BYTES else self._lane
                     nursery.start_soon(self._rate_aside, placed, lane)
 
     async def _rate_aside(self, placed: Placed, lane: trio.Semaphore) -> None:
         async with lane:
-            self._ledger.post(await self._offload(lambda: self._rate(placed)))
+            await self._pass_on(placed, await self._offload(lambda: self._rate(placed)))
+
+    async def _pass_on(self, placed: Placed, rated: Rated) -> None:
+        if placed.screen_only:
+            await self._transport.send(Screened(placed.asker.request_id, rated.verdict))
+        else:
+            self._ledger.post(rated)
 
     def _rate(self, placed: Placed) -> Rated:
         verdict, evidence = classify_with_evidence(placed.action, placed.place, self._facts)

@@ -84,15 +84,19 @@ class Registry:
         return catalog
 
     async def _place(self, ask: Ask) -> None:
+        unregistered = None
         try:
             if location := self._load().locate(ask.project_dir, self._filesystem):
                 cwd = posixpath.join(ask.project_dir, ask.cwd)
                 place = Place(
                     location.root, cwd, self._home, self._pagr_home, location.default_branch
                 )
-                placed = Placed(ask.asker, ask.action, place, location.project, location.branch)
-                await self._classifier.send(placed)
+                project, branch = location.project, location.branch
+                await self._classifier.send(
+                    Placed(ask.asker, ask.action, place, project, branch, ask.screen_only)
+                )
                 return
+            unregistered = ask.project_dir
         except (PagrError, OSError, UnicodeError) as error:
             log.warning("request left to the terminal", cause=str(error))
-        await self._transport.send(NotTaken(ask.asker.request_id))
+        await self._transport.send(NotTaken(ask.asker.request_id, unregistered))

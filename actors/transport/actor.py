@@ -9,6 +9,7 @@ from actors.transport.desk import Desk
 from actors.transport.errands import Errands
 from actors.transport.news import News
 from actors.transport.pairing import PairingStore
+from actors.transport.screening import Screening
 from actors.transport.uplink import Uplink
 from events.book import Book
 from events.errors import PagrError
@@ -17,6 +18,7 @@ from events.messages import (
     Finished,
     NotTaken,
     RefreshProjects,
+    Screened,
     Stop,
     ToLedger,
     ToRegistry,
@@ -55,6 +57,7 @@ class Transport:
             self.book, self._errands, registry, ledger, policies, clock, self._hello
         )
         self.desk = Desk(self.book, registry, ledger, clock)
+        self.screening = Screening(registry)
         self.uplink = Uplink(
             dial, pairings, self._commands, self._news, self._hello, clock, entropy
         )
@@ -102,7 +105,10 @@ class Transport:
             case Finished():
                 self._errands.finish(message)
             case NotTaken():
-                self.desk.not_taken(message.request_id)
+                self.screening.finish(message.request_id, None)
+                self.desk.not_taken(message)
+            case Screened():
+                self.screening.finish(message.request_id, message.verdict)
 
     def _hello(self) -> Hello:
         try:

@@ -1,17 +1,23 @@
 """Where agents wait. Each agent's adapter asks here, and reports what it sees in the terminal."""
 
+from collections.abc import Callable
+
 import trio
 
 from actors.mailbox import Mailbox
 from actors.ports import Clock
 from actors.transport.answers import Answer, answer_for, fault_answer
 from actors.wakeup import Wakeup
+from events.base import Receipt
 from events.book import Book
+from events.lifecycle import awaits_receipt
 from events.messages import (
     AnswerTaken,
     Ask,
     Asker,
+    NotTaken,
     SeenInTerminal,
+    SeenRunning,
     ToLedger,
     ToRegistry,
     WaiterLost,
@@ -20,6 +26,7 @@ from events.stored import Approval, Requested, TerminalAnswer
 
 RETURN_SECONDS = 5  # How long agents have to come back after a restart.
 
+_REMEMBERED_FOLDERS = 20
 _LOST = fault_answer("Pagr restarted and lost track of this request")
 
 
@@ -33,7 +40,7 @@ class Waiter:
         self.answer: Answer | None = None  # None, once over, means that Pagr says nothing.
         self.told: Answer | None = None  # Set by the adapter as it sends the answer.
         self.changed = Wakeup()
-        self.early_news: list[tuple[TerminalAnswer, str]] = []
+        self.early_news: list[Callable[[], None]] = []  # Or it would overtake its own request.
 
     def end(self, answer: Answer | None) -> None:
         self.over, self.answer = True, answer
@@ -46,12 +53,14 @@ class Desk:
     def __init__(
         self, book: Book, registry: Mailbox[ToRegistry], ledger: Mailbox[ToLedger], clock: Clock
     ) -> None:
+        self.unregistered: dict[str, int] = {}  # Folders in no project, and how often each asked.
         self._book = book
         self._registry = registry
         self._ledger = ledger
         self._clock = clock
         self._waiters: dict[str, Waiter] = {}
         self._expected: dict[str, Requested] = {}
+        self._inherited: set[str] = set()
         self._closed = False
         self._left = Wakeup()
 
@@ -87,16 +96,43 @@ class Desk:
         """From here on the agent gets no answer from Pagr, even one that is already decided."""
         waiter.end(None)
         if waiter.request is None:
-            waiter.early_news.append((answer, sign))  # Or it would overtake its own request.
+            waiter.early_news.append(lambda: self.seen_in_terminal(waiter, answer, sign))
             return
         self._ledger.post(SeenInTerminal(waiter.request.approval_id, answer, sign))
         self._dismiss(waiter)
+
+    def answer_unconfirmed(self, waiter: Waiter) -> None:
+        """The answer was sent, but there is no sign that the agent acted on it."""
+        if waiter.request:
+            self._ledger.post(WaiterLost(waiter.request.approval_id))
+        self._dismiss(waiter)
+
+    def ran(self, waiter: Waiter, receipt: Receipt) -> None:
+        """Recorded only for an allow, so report a terminal's yes first."""
+        if waiter.request is None:
+            waiter.early_news.append(lambda: self.ran(waiter, receipt))
+        else:
+            self._ledger.post(SeenRunning(waiter.request.approval_id, receipt))
+
+    def ran_before_restart(self, session_id: str, input_hash: str, receipt: Receipt) -> None:
+        """For an action that an earlier bridge saw allowed. Only the newest match can be meant."""
+        for approval in reversed(self._book.recent.values()):
+            request = approval.request
+            if (request.session_id, request.input_hash) == (session_id, input_hash):
+                if request.approval_id in self._inherited and awaits_receipt(approval):
+                    self._ledger.post(SeenRunning(request.approval_id, receipt))
+                return
+
+    def is_expected(self, request_id: str) -> bool:
+        """Whether an earlier bridge left this request open, and it can still be taken back."""
+        return request_id in self._expected
 
     # For the transport.
 
     def expect_returns(self) -> None:
         requests = (approval.request for approval in self._book.open.values())
         self._expected = {request.provider_request_id: request for request in requests}
+        self._inherited = set(self._book.recent)
 
     async def abandon_absentees(self) -> None:
         await trio.sleep(RETURN_SECONDS)
@@ -104,10 +140,16 @@ class Desk:
             self._ledger.post(WaiterLost(request.approval_id))
         self._expected.clear()
 
-    def not_taken(self, request_id: str) -> None:
-        if waiter := self._waiters.get(request_id):
-            waiter.end(None)
-            self._dismiss(waiter)
+    def not_taken(self, news: NotTaken) -> None:
+        waiter = self._waiters.get(news.request_id)
+        if waiter is None:
+            return
+        waiter.end(None)
+        self._dismiss(waiter)
+        if folder := news.unregistered:
+            self.unregistered[folder] = self.unregistered.pop(folder, 0) + 1
+            if len(self.unregistered) > _REMEMBERED_FOLDERS:
+                del self.unregistered[next(iter(self.unregistered))]
 
     def update(self, approval: Approval) -> None:
         request = approval.request
@@ -117,8 +159,8 @@ class Desk:
         if waiter.request is None:
             waiter.request = request
             waiter.changed.notify()
-            for answer, sign in waiter.early_news:
-                self.seen_in_terminal(waiter, answer, sign)
+            for report in waiter.early_news:
+                report()
         if approval.ending and not waiter.over and waiter.request == request:
             waiter.end(answer_for(approval.ending))
             if waiter.answer is None:

@@ -76,7 +76,8 @@ def _describe(approval: Approval) -> Prompt | Resolution:
     outcome = outcome_of(approval)
     if outcome is None:
         return prompt
-    return Resolution(prompt.approval_id, *outcome, prompt, _delivery_of(approval))
+    receipt = approval.ran.receipt if approval.ran else None
+    return Resolution(prompt.approval_id, *outcome, prompt, _delivery_of(approval), receipt)
 
 
 def _delivery_of(approval: Approval) -> Delivery | None:

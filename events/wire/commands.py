@@ -90,6 +90,7 @@ class PublicPolicy(_Strict, frozen=True):
     smart_approvals_tier_a: bool = False
     approval_timeout_seconds: TimeoutSeconds = 600
     high_risk_by_text: bool | UnsetType = UNSET
+    guard_auto_mode: bool | UnsetType = UNSET
 
 
 class _Body(_Strict, frozen=True, tag_field="type"):

@@ -13,6 +13,7 @@ from events.base import (
     Outcome,
     ProjectId,
     Provider,
+    Receipt,
     SessionId,
     Sha256,
     Tier,
@@ -103,6 +104,7 @@ class Resolution(_Payload, frozen=True):
     request: Prompt  # For a gateway that never saw it pending.
     # Whether the agent took Pagr's answer. Absent when the terminal's stood.
     delivery: Delivery | None = None
+    receipt: Receipt | None = None
 
 
 class _Report(Value, frozen=True, tag_field="type", omit_defaults=True, kw_only=True):

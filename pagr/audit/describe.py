@@ -68,6 +68,8 @@ def describe(event: Event) -> str:
             return "the agent got the answer"
         case stored.Unconfirmed():
             return "the agent did not confirm that it got an answer"
+        case stored.Ran():
+            return f"it {event.receipt.in_words()}"
         case stored.DecisionRefused():
             return f"refused a decision to {event.decision}: {_REFUSALS[event.cause]}"
         case stored.CommandAccepted():
@@ -102,6 +104,7 @@ def _policy(policy: Policy) -> str:
     switches = {
         "smart-approvals": policy.smart_approvals_tier_a,
         "high-risk-by-text": policy.high_risk_by_text,
+        "guard-auto-mode": policy.guard_auto_mode,
     }
     spelled = (f"{name} {'on' if value else 'off'}" for name, value in switches.items())
     return f"{', '.join(spelled)}, approval-timeout {policy.approval_timeout_seconds} s"

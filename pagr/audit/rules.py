@@ -13,6 +13,7 @@ from events.stored import (
     Ending,
     Expired,
     HandedBack,
+    Ran,
     Requested,
 )
 from events.verdict import preview_hash
@@ -51,6 +52,12 @@ def faults_in_order(approval: Approval, event: ApprovalEvent) -> Iterator[str]:
     if approval.ending and isinstance(event, Ending):
         verb = "decided" if isinstance(event, Decided) else "ended again"
         yield f"it was {verb} after {_ENDED[type(approval.ending)]}"
+    elif isinstance(event, Ran):
+        stood = approval.superseded or approval.ending
+        if "allow" not in (getattr(stood, "decision", None), getattr(stood, "answer", None)):
+            yield "it ran although no allow stood"
+        elif approval.ran:
+            yield "it ran twice"
     elif isinstance(event, Delivered):
         if approval.ending is None:
             yield "the agent got an answer before one was recorded"

@@ -11,6 +11,8 @@ from actors.ports import Entropy
 from actors.wiring import World, run_actors
 from events.messages import Rated
 from pagr import __version__
+from pagr.agents.claude.adapter import ClaudeAdapter
+from pagr.agents.script import ScriptAdapter
 from pagr.bridge.disk import LocalDisk
 from pagr.bridge.door import Door
 from pagr.bridge.methods import bridge_methods
@@ -54,7 +56,11 @@ async def serve_bridge(home: Home, stop: trio.Event) -> None:
     )
     async with trio.open_nursery() as nursery:
         transport = await nursery.start(run_actors, world)
-        door = Door(transport, input_key, bridge_methods(transport, projects, policies))
+        adapters = {
+            "claude": ClaudeAdapter(transport, input_key).serve,
+            "script": ScriptAdapter(transport.desk, input_key).serve,
+        }
+        door = Door(adapters, bridge_methods(transport, projects, policies))
         await nursery.start(serve_socket, home.socket("bridge"), door.serve)
         await transport.refresh_projects()  # A change during start-up found nobody to tell.
         log.info("bridge ready", version=__version__)

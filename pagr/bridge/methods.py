@@ -35,6 +35,7 @@ def bridge_methods(
             "policy": transport.book.policy,
             "problems": _unreadable(projects, policies),
             "pending": pending,
+            "unregistered": transport.desk.unregistered,
         }
 
     async def refresh_projects(_: Mapping[str, str]) -> None:

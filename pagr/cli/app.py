@@ -10,6 +10,7 @@ from events.errors import PagrError
 from events.text import visible
 from pagr import __version__
 from pagr.cli import (
+    ask,
     channel,
     classify,
     daemon,
@@ -33,6 +34,7 @@ app.command()(lifecycle.up)
 app.command()(lifecycle.down)
 app.command()(status.status)
 app.command()(classify.classify)
+app.command()(ask.ask)
 app.command()(replay.replay)
 app.add_typer(project.app, name="project")
 app.add_typer(channel.app, name="channel")

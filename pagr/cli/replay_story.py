@@ -28,6 +28,7 @@ def print_story(story: Story, opinion: Opinion | None) -> None:
     _field("Shown", _quoted(request.preview))
     _field("Outcome", [_outcome(story)])
     _field("Agent", [_delivery(story.approval)])
+    _field("Receipt", [describe(ran)] if (ran := story.approval.ran) else [])
     if opinion and opinion.tier:
         _field("Today", [f"Tier {opinion.tier} ({opinion.change})", *_reasons(opinion.reasons)])
     elif opinion:

@@ -26,6 +26,7 @@ def as_json(story: Story) -> dict[str, object]:
         "endedAt": None if ended is None else iso_time(ended),
         "channel": story.channel,
         "delivered": story.delivered,
+        "receipt": story.approval.ran and story.approval.ran.receipt,
         "reasons": request.reasons,
         "violations": violations_json(story.violations),
     }

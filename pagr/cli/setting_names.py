@@ -51,6 +51,7 @@ SETTINGS = {
         range(MIN_TIMEOUT_SECONDS, MAX_TIMEOUT_SECONDS + 1),
     ),
     "high-risk-by-text": Setting("high_risk_by_text", "Let a text approve Tier C"),
+    "guard-auto-mode": Setting("guard_auto_mode", "Ask about Tier C in Claude Code's auto mode"),
     "text-delay": Setting(
         "text_delay_seconds",
         "How long the terminal's own prompt has before a text is sent",

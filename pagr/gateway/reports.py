@@ -62,9 +62,15 @@ class Reports:
         )
         if ended != known and news.request.approval_id == news.approval_id:
             self._end(ended)
+        if news.receipt and not known.receipt and news.request.approval_id == news.approval_id:
+            self._store.approvals.save(self._as_ended(ended)._replace(receipt=news.receipt))
+            self._store.outbox.mark_ended(ended.id)
+
+    def _as_ended(self, request: Request) -> Request:
+        return request._replace(ends_ms=min(request.ends_ms, self._context.now_ms()))
 
     def _end(self, request: Request) -> None:
-        request = request._replace(ends_ms=min(request.ends_ms, self._context.now_ms()))
+        request = self._as_ended(request)
         self._store.approvals.save(request)
         self._store.outbox.mark_ended(request.id)
         if answer := self._store.approvals.answer(request.id):

@@ -14,9 +14,20 @@ import posix
 import sys
 import time
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
 MAX_PAYLOAD_BYTES = 16 << 20
 
-_FORWARDED = (b"HOME", b"CLAUDE_PROJECT_DIR", b"CLAUDE_CODE_ENTRYPOINT")
+_FORWARDED = (
+    b"HOME",
+    b"CLAUDE_PROJECT_DIR",
+    b"CLAUDE_CODE_ENTRYPOINT",
+    b"CLAUDE_CONFIG_DIR",
+    b"CLAUDE_PID",
+    b"CODEX_HOME",
+)
 _FIRST_REPLY_SECONDS = 10
 _SPARE_SECONDS = 5  # Lets the bridge's own deny, which is recorded, come first.
 _RETRY_SECONDS = 0.2
@@ -32,7 +43,16 @@ class _AgentLeft(Exception):
 
 
 class _Call:
-    def __init__(self, socket_path: str, agent: str, payload: bytes) -> None:
+    def __init__(
+        self,
+        socket_path: str,
+        agent: str,
+        payload: bytes,
+        on_output: "Callable[[bytes], None]",
+        on_held: "Callable[[float], None] | None",
+    ) -> None:
+        self._on_output = on_output
+        self._on_held = on_held
         self._socket_path = socket_path
         self._agent = agent.encode()
         self._payload = payload
@@ -48,7 +68,7 @@ class _Call:
                 if self._deadline is None:
                     return None
             if self._overdue():
-                return _print(_NO_ANSWER)
+                return self._on_output(_NO_ANSWER)
             _wait(None, _RETRY_SECONDS)
 
     def _exchange(self) -> None:
@@ -57,7 +77,7 @@ class _Call:
             bridge.settimeout(_FIRST_REPLY_SECONDS)
             bridge.connect(self._socket_path)
             bridge.sendall(self._request())
-            _print(self._await_output(bridge))
+            self._on_output(self._await_output(bridge))
             try:
                 bridge.send(b"k")
             except OSError:
@@ -85,6 +105,8 @@ class _Call:
                 if self._deadline is None:
                     seconds = float(number) + _SPARE_SECONDS
                     self._deadline = (time.time() + seconds, time.monotonic() + seconds)
+                    if self._on_held:
+                        self._on_held(float(number))
                 received = rest
             elif whole and word == b"done" and len(rest) == int(number):
                 return rest
@@ -128,13 +150,23 @@ def _print(output: bytes) -> None:
         raise _AgentLeft from None
 
 
+def exchange(
+    socket_path: str,
+    agent: str,
+    payload: bytes,
+    on_output: "Callable[[bytes], None]",
+    on_held: "Callable[[float], None] | None" = None,
+) -> None:
+    try:
+        _Call(socket_path, agent, payload, on_output, on_held).run()
+    except _AgentLeft:
+        return
+
+
 def main() -> None:
     socket_path, agent = sys.argv[2:4]
     payload = sys.stdin.buffer.read(MAX_PAYLOAD_BYTES + 1)
     if len(payload) > MAX_PAYLOAD_BYTES:
         sys.stderr.write("Pagr leaves a request of over 16 MiB to the terminal.\n")
         return
-    try:
-        _Call(socket_path, agent, payload).run()
-    except _AgentLeft:
-        return
+    exchange(socket_path, agent, payload, _print)

@@ -12,6 +12,7 @@ from actors.wiring import World, run_actors
 from events.errors import PagrError
 from events.messages import Rated
 from events.policy import Policy
+from pagr.agents.claude.adapter import ClaudeAdapter
 from pagr.bridge.door import Door
 from pagr.sockets import Connection
 from tools.sim import stores
@@ -92,7 +93,7 @@ class Bridge:
         async with trio.open_nursery() as nursery:
             transport = await nursery.start(run_actors, self._world(life))
             await trio.lowlevel.checkpoint_if_cancelled()
-            door = Door(transport, self._input_key, {})
+            door = Door({"claude": ClaudeAdapter(transport, self._input_key).serve}, {})
             self._accept = lambda socket: nursery.start_soon(self._serve, door, socket)
             self.transport = transport
             self._stage.trace.upsets.append((self._ailing_since or 0, self._stage.time.seconds()))

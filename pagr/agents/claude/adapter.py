@@ -2,7 +2,7 @@
 
 from collections import deque
 
-from actors.transport.desk import Desk
+from actors.transport.actor import Transport
 from events.actions import AccessFiles
 from events.messages import Ask, Asker
 from events.stored import Dialog, TerminalAnswer
@@ -15,8 +15,8 @@ _UNCLAIMED_ENDINGS = 1000
 
 
 class ClaudeAdapter:
-    def __init__(self, desk: Desk, input_key: bytes) -> None:
-        self._desk = desk
+    def __init__(self, transport: Transport, input_key: bytes) -> None:
+        self._desk = transport.desk
         self._input_key = input_key
         self._calls = Calls()
         # After a restart, word of a call's end can arrive before its hook is back.

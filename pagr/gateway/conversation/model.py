@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from events.base import DecidedBy, Decision, Outcome, Value
+from events.base import DecidedBy, Decision, Outcome, Receipt, Value
 from events.wire.reports import Delivery, Prompt
 
 
@@ -17,6 +17,7 @@ class Request(NamedTuple):
     outcome: Outcome | None = None
     decided_by: DecidedBy | None = None
     delivery: Delivery | None = None
+    receipt: Receipt | None = None
 
     @property
     def id(self) -> str:

@@ -138,6 +138,11 @@ def _brief(request: Request) -> Text:
 
 
 def _fate(request: Request) -> str:
+    ran = f" It {request.receipt.in_words()}." if request.receipt else ""
+    return _outcome(request) + ran
+
+
+def _outcome(request: Request) -> str:
     match request.outcome, request.decided_by:
         case "allowed", "terminal":
             return "⌨️ Allowed in the terminal."
@@ -151,6 +156,8 @@ def _fate(request: Request) -> str:
             return "❔ Your approval was recorded, but the agent did not confirm that it got it."
         case "allowed", _:
             return "✅ Approved."
+        case "denied", "text" | "dashboard" | "step_up" if request.delivery == "unconfirmed":
+            return "❔ Your deny was recorded, but the agent did not confirm that it came in time."
         case "denied", "text" | "dashboard" | "step_up":
             return "🚫 Denied."
         case "denied", _:

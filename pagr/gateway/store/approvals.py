@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from events.base import Decision, RemoteRoute
+from events.base import Decision, Receipt, RemoteRoute
 from events.wire.reports import Prompt
 from pagr.gateway.conversation.model import Request
 
-REQUEST_COLUMNS = "device_id, prompt, code, seen_ms, ends_ms, outcome, decided_by, delivery"
+REQUEST_COLUMNS = ", ".join(Request._fields)
 
 CODE_REST_MS = 3_600_000  # A number is not used again while a reply might still name it.
 _SHORT_CODES = 99
@@ -30,7 +30,8 @@ class SentAnswer(NamedTuple):
 
 
 def request_from(row: Sequence[Any]) -> Request:
-    return Request(row[0], _decode_prompt(row[1]), *row[2:])
+    request = Request(row[0], _decode_prompt(row[1]), *row[2:-1])
+    return request._replace(receipt=row[-1] and msgspec.json.decode(row[-1], type=Receipt))
 
 
 class Approvals:
@@ -48,12 +49,14 @@ class Approvals:
 
     def save(self, request: Request) -> None:
         prompt = msgspec.json.encode(request.prompt).decode()
+        receipt = request.receipt and msgspec.json.encode(request.receipt).decode()
         self._db.execute(
             f"INSERT INTO approvals (id, tier, {REQUEST_COLUMNS})"
-            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET"
+            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET"
             " ends_ms = excluded.ends_ms, outcome = excluded.outcome,"
-            " decided_by = excluded.decided_by, delivery = excluded.delivery",
-            (request.id, request.prompt.tier, request.device_id, prompt, *request[2:]),
+            " decided_by = excluded.decided_by, delivery = excluded.delivery,"
+            " receipt = excluded.receipt",
+            (request.id, request.prompt.tier, request.device_id, prompt, *request[2:-1], receipt),
         )
 
     def next_code(self, now_ms: int) -> int:

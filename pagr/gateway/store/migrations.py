@@ -34,7 +34,8 @@ MIGRATIONS = (
         ends_ms INTEGER NOT NULL,
         outcome TEXT,
         decided_by TEXT,
-        delivery TEXT
+        delivery TEXT,
+        receipt TEXT
     );
     CREATE INDEX approvals_pending ON approvals (device_id) WHERE outcome IS NULL;
     CREATE INDEX approvals_coded ON approvals (ends_ms) WHERE code IS NOT NULL;

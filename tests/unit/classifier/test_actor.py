@@ -19,7 +19,7 @@ async def test_a_huge_command_holds_up_no_other(place, nursery, autojump_clock):
         await trio.sleep(math.inf if len(offloaded) == 1 else 0)
         return work()
 
-    nursery.start_soon(Classifier(inbox, ledger, LocalFilesystem(), first_never_ends).run)
+    nursery.start_soon(Classifier(inbox, ledger, None, LocalFilesystem(), first_never_ends).run)
     sizes = {"huge": 1_000_000, "also huge": 1_000_000, "long": 5000, "short": 1}
     for name, size in sizes.items():
         action = RunCommand("echo " + "a" * size)
