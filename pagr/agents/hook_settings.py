@@ -18,11 +18,12 @@ from pagr.home import Home
 
 Json = dict[str, Any]
 
-_SIGNATURE = "import pagr_hook"
+_SIGNATURE = "import pagr_hook;pagr_hook.main()"
 # Given a missing script file Python exits 2, which an agent reads as a refusal. `-c` exits 1.
-_LAUNCHER = f"import sys;sys.path.append(sys.argv[1]);{_SIGNATURE};pagr_hook.main()"
+_LAUNCHER = f"import sys;sys.path.append(sys.argv[1]);{_SIGNATURE}"
 _HOOK_FOLDER = Path(__file__).absolute().parent.parent / "hook"
 _MATCH_EVERY_TOOL = (None, "", "*")
+_VACANT: Json = {"hooks": []}
 
 
 def hook_entry(home: Home, agent: str, timeout: int) -> Json:
@@ -31,22 +32,37 @@ def hook_entry(home: Home, agent: str, timeout: int) -> Json:
     return {"type": "command", "command": command, "timeout": timeout}
 
 
-class HookSettings:
-    """`wanted` maps each event to Pagr's entry. A file that is not understood is a PagrError."""
+def is_ours(entry: Json) -> bool:
+    return _SIGNATURE in str(entry.get("command"))
 
-    def __init__(self, path: Path) -> None:
+
+class HookSettings:
+    """`wanted` maps each event to Pagr's entry. A file that is not understood is a PagrError.
+
+    With `keep_positions`, a group of Pagr's that others follow is emptied rather than removed.
+    """
+
+    def __init__(self, path: Path, keep_positions: bool = False) -> None:
+        self._keep_positions = keep_positions
         self.path = path
         self.backup = path.with_name(f"{path.name}.pagr-backup")
 
+    def load(self) -> Json:
+        return self._parse(self._read())
+
+    def our_entries(self, event: str) -> list[Json]:
+        groups = self.load().get("hooks", {}).get(event, [])
+        return [entry for group in groups for entry in group["hooks"] if is_ours(entry)]
+
     def holds_exactly(self, wanted: Mapping[str, Json]) -> bool:
-        settings = self._parse(self._read())
-        return _with_entries(settings, wanted) == settings
+        settings = self.load()
+        return _with_entries(settings, wanted, self._keep_positions) == settings
 
     def set_entries(self, wanted: Mapping[str, Json]) -> bool:
         """Make these Pagr's only entries. True if the file changed."""
         original = self._read()
         settings = self._parse(original)
-        updated = _with_entries(settings, wanted)
+        updated = _with_entries(settings, wanted, self._keep_positions)
         if updated == settings:
             return False
         self._write(updated, original)
@@ -125,12 +141,12 @@ def _expect(value: object, kind: type, place: str) -> None:
         raise ValueError(f"{place} is not {'an object' if kind is dict else 'a list'}")
 
 
-def _with_entries(settings: Json, wanted: Mapping[str, Json]) -> Json:
+def _with_entries(settings: Json, wanted: Mapping[str, Json], keep_positions: bool) -> Json:
     """A container goes only if taking out Pagr's entries emptied it."""
     updated = copy.deepcopy(settings)
     hooks = updated.get("hooks", {})
     for event in {**hooks, **wanted}:
-        if groups := _with_entry(hooks.get(event, []), wanted.get(event)):
+        if groups := _with_entry(hooks.get(event, []), wanted.get(event), keep_positions):
             hooks[event] = groups
         elif hooks[event]:
             del hooks[event]
@@ -141,17 +157,25 @@ def _with_entries(settings: Json, wanted: Mapping[str, Json]) -> Json:
     return updated
 
 
-def _with_entry(groups: list[Json], unplaced: Json | None) -> list[Json]:
+def _with_entry(groups: list[Json], unplaced: Json | None, keep_positions: bool) -> list[Json]:
     """The new entry takes the place of the first old one that hears every tool."""
     kept = []
-    for group in groups:
+    last_of_others = max(
+        (at for at, group in enumerate(groups) if not all(map(is_ours, group["hooks"]))), default=0
+    )
+    for position, group in enumerate(groups):
         entries = []
         for entry in group["hooks"]:
-            if _SIGNATURE not in str(entry.get("command")):
+            if not is_ours(entry):
                 entries.append(entry)
             elif unplaced and group.get("matcher") in _MATCH_EVERY_TOOL:
                 entries.append(unplaced)
                 unplaced = None
-        if entries or not group["hooks"]:
+        if entries or not group["hooks"] or (keep_positions and position < last_of_others):
             kept.append(group | {"hooks": entries})
-    return [*kept, {"hooks": [unplaced]}] if unplaced else kept
+    if unplaced is None:
+        return kept
+    if keep_positions and _VACANT in kept[:last_of_others]:  # Or each reinstall would add a gap.
+        kept[kept.index(_VACANT)] = {"hooks": [unplaced]}
+        return kept
+    return [*kept, {"hooks": [unplaced]}]

@@ -9,6 +9,8 @@ from events.errors import BadUsage
 from events.policy import MAX_TIMEOUT_SECONDS, MIN_TIMEOUT_SECONDS, Policy
 from pagr.gateway.settings import MAX_TEXT_DELAY_SECONDS, Settings
 
+SANDBOX_CAUTION = "A Codex command approved this way may run outside its sandbox."
+
 _SWITCH_WORDS = {"on": True, "true": True, "yes": True, "off": False, "false": False, "no": False}
 
 
@@ -16,6 +18,7 @@ class Setting(NamedTuple):
     field: str
     meaning: str
     seconds: range | None = None  # Without it, the setting is a switch.
+    caution: str | None = None  # Said whenever the switch is turned on.
 
     def read(self, settings: Settings) -> bool | int:
         value: bool | int = getattr(settings.policy if self._is_policy else settings, self.field)
@@ -44,7 +47,11 @@ class Setting(NamedTuple):
 
 
 SETTINGS = {
-    "smart-approvals": Setting("smart_approvals_tier_a", "Allow Tier A without asking"),
+    "smart-approvals": Setting(
+        "smart_approvals_tier_a",
+        "Allow Tier A without asking, even outside Codex's sandbox",
+        caution=SANDBOX_CAUTION,
+    ),
     "approval-timeout": Setting(
         "approval_timeout_seconds",
         "How long a request waits before it is denied",

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from events.errors import PagrError
-from pagr.cli.output import JsonFlag, done, print_json, print_table, warn
+from pagr.cli.output import JsonFlag, done, print_json, print_table, say, warn
 from pagr.home import Home
 
 app = typer.Typer(help="Show or change the settings.")
@@ -52,5 +52,7 @@ def set_setting(
         message = f"The setting is saved, but the bridge refused it: {pushed['problems'][0]}."
         raise PagrError(message, "`pagr status` says more. Then run `pagr up`.")
     done(f"{name} is {spell(parsed)}")
+    if parsed and setting.caution:
+        say(setting.caution)
     if not (pushed and pushed["bridges"]):
         warn("No bridge is connected. The setting takes effect after `pagr up`.")

@@ -10,8 +10,12 @@ from msgspec.structs import replace
 
 from actors.registry.repository import enclosing_repository
 from events.errors import PagrError, Refused
-from pagr.agents.claude import install as claude
+from pagr.agents.claude.install import CLAUDE
+from pagr.agents.installation import Installation
+from pagr.agents.known import NONE_FOUND, present_agents
+from pagr.cli.hook import offer_hooks
 from pagr.cli.output import confirm, done, is_interactive, say, warn
+from pagr.cli.setting_names import SANDBOX_CAUTION
 from pagr.filesystem import LocalFilesystem
 from pagr.gateway.local import open_store
 from pagr.home import Home
@@ -21,6 +25,12 @@ _TIER_A = """\
 Tier A requests (reads, tests, builds and ordinary edits in the project) are never texted.
 Smart approvals allow them for you. Without smart approvals they wait, unseen while you are
 away, and are denied when they expire. Tests and builds run code that the agent wrote."""
+_GUARDED = """\
+In auto mode, Claude Code's default, only Tier C (production, secrets, destruction) reaches your
+phone, and only while Pagr runs. Claude Code decides the rest itself."""
+_UNGUARDED = """\
+In auto mode, Claude Code's default, nothing reaches your phone unless a rule of yours asks, because
+the guard is off. To be asked about Tier C: pagr settings set guard-auto-mode on"""
 
 
 def register_repository(home: Home) -> None:
@@ -39,25 +49,18 @@ def register_repository(home: Home) -> None:
             warn(f"This repository was not registered. {refusal.message} {refusal.hint}")
 
 
-def install_hooks(home: Home, yes: bool) -> bool:
-    """Whether an agent's requests will reach Pagr."""
-    if not claude.is_present():
-        warn("Claude Code was not found. Install it, then run `pagr up` again.")
-        return False
-    path = claude.settings_path()
-    try:
-        if claude.is_installed(home):
-            done(f"Claude Code's hooks are in {path}")
-        elif confirm(f"Add Pagr's hooks to {path}?", True, yes):
-            claude.install(home)
-            done(f"added Claude Code's hooks to {path}")
-        else:
-            warn("Pagr will not see Claude Code's requests until you run `pagr hook install`.")
-            return False
-    except PagrError as error:
-        warn(f"Claude Code's hooks were not installed. {error.message} {error.hint}")
-        return False
-    return True
+def install_hooks(home: Home, yes: bool) -> list[Installation]:
+    """The agents whose hooks are in place."""
+    present, hooked = present_agents(), []
+    if not present:
+        warn(f"{NONE_FOUND} Install one, then run `pagr up` again.")
+    for agent in present:
+        try:
+            if offer_hooks(agent, home, yes):
+                hooked.append(agent)
+        except PagrError as error:
+            warn(f"{agent.title}'s hooks were not installed. {error.message} {error.hint}")
+    return hooked
 
 
 def offer_smart_approvals(home: Home, yes: bool) -> None:
@@ -69,14 +72,14 @@ def offer_smart_approvals(home: Home, yes: bool) -> None:
             asked.touch(0o600)
         if yes or not is_interactive() or asked.exists():
             return
-        say(f"\n{_TIER_A}")
+        say(f"\n{_TIER_A}\n{SANDBOX_CAUTION}")
         if confirm("Turn smart approvals on?", False, yes):
             policy = replace(settings.policy, smart_approvals_tier_a=True)
             store.owner.save_settings(replace(settings, policy=policy))
         asked.touch(0o600)
 
 
-def print_next_step(home: Home, hooked: bool) -> None:
+def print_next_step(home: Home, hooked: list[Installation]) -> None:
     with closing(open_store(home)) as store:
         linked, policy = store.channels.linked(), store.owner.settings().policy
     say()
@@ -84,12 +87,16 @@ def print_next_step(home: Home, hooked: bool) -> None:
     if shutil.which("pagr") is None and os.path.exists(program):
         alias = shlex.quote(shlex.quote(program))  # Once for the alias, and once for its use.
         say(f"`pagr` is not on your PATH. Unless you have it already, add: alias pagr={alias}")
+    if CLAUDE in hooked:
+        say(_GUARDED if policy.guard_auto_mode else _UNGUARDED)
     if not policy.smart_approvals_tier_a:
         say("Tier A requests are never texted, and wait in the agent's terminal.")
         say("To have them approved for you: pagr settings set smart-approvals on")
+        say(SANDBOX_CAUTION)
     if not hooked:
         say("Next: no agent's requests reach Pagr yet. See the warning above.")
     elif linked:
-        say(f"Next: run `claude` as usual. Its requests reach you on {', '.join(linked)}.")
+        programs = " or ".join(f"`{agent.name}`" for agent in hooked)
+        say(f"Next: run {programs} as usual. Its requests reach you on {', '.join(linked)}.")
     else:
         say("Next: link your phone with `pagr channel add telegram`.")

@@ -1,5 +1,6 @@
 """`pagr status`."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from events.errors import NotRunning, PagrError
@@ -41,15 +42,16 @@ def status(as_json: JsonFlag = False) -> None:
         raise NotRunning("The bridge is not running.", "Start it with `pagr up`.")
 
 
-def _hook_problems(home: Home) -> list[str]:
-    from pagr.agents.claude import install as claude
+def _hook_problems(home: Home) -> Iterator[str]:
+    from pagr.agents.known import present_agents
 
-    try:
-        if claude.is_installed(home):
-            return []
-    except PagrError as error:
-        return [f"Claude Code's hooks cannot be checked. {error.message} {error.hint}"]
-    return ["Claude Code's hooks are missing or out of date. Run `pagr hook install`."]
+    for agent in present_agents():
+        try:
+            if not agent.is_installed(home):
+                fix = f"Run `pagr hook install {agent.name}`."
+                yield f"{agent.title}'s hooks are missing or out of date. {fix}"
+        except PagrError as error:
+            yield f"{agent.title}'s hooks cannot be checked. {error.message} {error.hint}"
 
 
 def _print_report(report: dict[str, Any], link_problem: str | None) -> None:
