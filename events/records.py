@@ -7,7 +7,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import msgspec
 
@@ -17,7 +17,10 @@ from events.stored import FORMAT_VERSION, Event, Snapshot
 SEGMENT_NAME = re.compile(r"\d{12}\.jsonl")
 
 _SEAL_LENGTH = len(b',"hash":""}') + 64
-_RECORD_START = re.compile(rb'\{"seq":\d')  # Quotes inside strings are escaped, so this is unique.
+# Quotes inside strings are escaped, so nothing but a record opens like this.
+_RECORD_OPENING = re.compile(
+    rb'\{"seq":(\d{1,12}),"at":"[^"]{0,40}","batch":\[(\d{1,12}),(\d{1,12})\]'
+)
 
 
 class Head(Value, frozen=True):
@@ -104,11 +107,7 @@ def check_follows(record: Record, head: Head) -> None:
         raise BadRecord("it does not continue the hash chain")
 
 
-def salvage(data: bytes) -> Iterator[Record]:
-    """The whole records among damaged bytes, even where the newline before one was lost."""
-    starts = [found.start() for found in _RECORD_START.finditer(data)]
-    for start, limit in zip(starts, [*starts[1:], len(data)], strict=False):
-        try:
-            yield open_record(data[start:limit].partition(b"\n")[0] + b"\n")
-        except BadRecord:
-            continue
+def shows_later_write(damaged: bytes, seq: int) -> bool:
+    """Whether a write began after the one that holds record `seq`, even if it is torn itself."""
+    openings = (map(int, found.groups()) for found in _RECORD_OPENING.finditer(damaged))
+    return any(seq < first <= own <= last for own, first, last in openings)

@@ -18,9 +18,9 @@ from events.records import (
     check_follows,
     first_seq_of,
     open_record,
-    salvage,
     seal_batch,
     segment_name,
+    shows_later_write,
 )
 from events.stored import Event, Snapshot
 
@@ -115,7 +115,7 @@ class Journal:
                     batch, last_batch, whole, self._head = [], whole, offset, head
         except BadRecord as cause:
             # A write starts only after the one before it is synced, so only the last can be torn.
-            if not whole or any(later.batch[0] > seq for later in salvage(data[offset:])):
+            if not whole or shows_later_write(data[offset:], seq):
                 raise LogDamaged(self._name, seq, cause) from None
         except IllegalMove as cause:
             raise LogDamaged(self._name, seq - 1, cause) from None

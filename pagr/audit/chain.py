@@ -15,8 +15,8 @@ from events.records import (
     check_follows,
     first_seq_of,
     open_record,
-    salvage,
     segment_name,
+    shows_later_write,
 )
 from events.stored import FORMAT_VERSION, Snapshot
 from pagr.audit.marker import MARKER_NAME, read_marker
@@ -64,8 +64,11 @@ def read_chain(folder: Path, is_being_written: Callable[[], bool]) -> Iterator[R
             raise _missing(head, f"{MARKER_NAME} needs {segment_name(head.seq + 1)}, which is gone")
     for segment in files:
         if (first := first_seq_of(segment.name)) > head.seq + 1:
-            cause = f"records {head.seq + 1} to {first - 1} are missing before {segment.name}"
-            raise _missing(head, f"{cause}, and no prune accounts for them")
+            gap = f"record {head.seq + 1} is"
+            if first > head.seq + 2:
+                gap = f"records {head.seq + 1} to {first - 1} are"
+            cause = f"{gap} missing before {segment.name} with no prune, or that file was renamed"
+            raise _missing(head, cause)
         try:
             with segment.open("rb") as file:
                 head = yield from _read_segment(segment, file, head, newest=segment == files[-1])
@@ -115,7 +118,7 @@ def _read_segment(
     except BadRecord as cause:
         seq, place = head.seq + 1, _place(head, segment, number)
         # As in recovery: a snapshot is never torn, nor is a write that another one follows.
-        if not newest or number == 1 or _has_later_write(line + file.read(), seq):
+        if not newest or number == 1 or shows_later_write(line + file.read(), seq):
             raise BrokenChain(seq, f"The log is damaged at {place}: {cause}.") from None
         torn = TornTail(
             seq,
@@ -124,13 +127,6 @@ def _read_segment(
         )
         raise (torn if line.endswith(b"\n") else _Unfinished(torn)) from None
     return head
-
-
-def _has_later_write(rest: bytes, seq: int) -> bool:
-    try:
-        return any(record.batch[0] > seq for record in salvage(rest))
-    except (NewerFormat, UnicodeDecodeError, RecursionError):
-        return True
 
 
 def _place(head: Head, segment: Path, line: int) -> str:

@@ -95,9 +95,9 @@ def describe(event: Event) -> str:
 
 
 def _sign(sign: str) -> str:
-    return (
-        "the agent stopped its hook" if sign == "hook_dropped" else f"the agent's {sign} showed it"
-    )
+    if sign == "hook_dropped":
+        return "the agent stopped its hook"
+    return f"the agent's {sign.replace('_', ' ')} showed it"
 
 
 def _policy(policy: Policy) -> str:

@@ -1,22 +1,25 @@
 """The end of the log, as it grows. It only reads, and takes lines as it finds them."""
 
 import time
+from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import accumulate, islice
 from pathlib import Path
+from typing import BinaryIO
 
 from pagr.audit.chain import segments
 
 _POLL_SECONDS = 0.1
+_MARKS = 4096  # More lines than one write holds.
+_MARK_BYTES = 32  # The end of a line, which is part of its hash.
 
 
 class Tail:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._segment: Path | None = None
-        self._offset = 0
-        self._last_line = b""
+        self._marks: deque[tuple[int, bytes]] = deque(maxlen=_MARKS)  # Where lines ended, and how.
 
     def last(self, count: int) -> Iterator[bytes]:
         """The newest whole lines. Once they are read, `follow` goes on from there."""
@@ -26,7 +29,9 @@ class Tail:
             lines = list(self._read_on())
             found += len(lines)
             passed = lines[: max(found - count, 0)]
-            self._offset, self._last_line = sum(map(len, passed)), passed[-1] if passed else b""
+            self._marks.clear()
+            ends = accumulate(map(len, passed))
+            self._marks.extend(zip(ends, (line[-_MARK_BYTES:] for line in passed), strict=True))
             if found >= count:
                 break
         return islice(self.new_lines(), min(found, count))
@@ -48,18 +53,27 @@ class Tail:
             self._move_to((later or files)[0])
 
     def _move_to(self, segment: Path) -> None:
-        self._segment, self._offset, self._last_line = segment, 0, b""
+        self._segment = segment
+        self._marks.clear()
 
     def _read_on(self) -> Iterator[bytes]:
         if self._segment is None:
             return
         with suppress(FileNotFoundError), self._segment.open("rb") as file:
-            file.seek(self._offset - len(self._last_line))
-            if file.read(len(self._last_line)) != self._last_line:
-                # A torn write was cut off, or a new log has this name. Repeats beat a gap.
-                self._offset, self._last_line = file.seek(0), b""
+            offset = file.seek(self._last_surviving_end(file))
             for line in file:
                 if not line.endswith(b"\n"):
                     return
-                self._offset, self._last_line = self._offset + len(line), line
+                offset += len(line)
+                self._marks.append((offset, line[-_MARK_BYTES:]))
                 yield line
+
+    def _last_surviving_end(self, file: BinaryIO) -> int:
+        """Lines go when a torn write is cut off, or when a new log takes this name."""
+        while self._marks:
+            end, ending = self._marks[-1]
+            file.seek(end - len(ending))
+            if file.read(len(ending)) == ending:
+                return end
+            self._marks.pop()
+        return 0

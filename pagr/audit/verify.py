@@ -7,7 +7,7 @@ from pathlib import Path
 
 from events.errors import BadUsage
 from events.records import Head
-from pagr.audit.chain import BrokenChain, read_chain
+from pagr.audit.chain import BrokenChain, TornTail, read_chain
 from pagr.audit.marker import Pruned, read_marker
 
 _NOTED_HASH = re.compile(r"[0-9a-fA-F]{32,64}")  # A shorter start could be matched by search.
@@ -45,13 +45,15 @@ def verify_chain(
                 check.noted_at = record.seq
     except BrokenChain as damage:
         check.damage = damage
-    if wanted and check.noted_at is None and not check.damage:
+    if wanted and check.noted_at is None and isinstance(check.damage, TornTail | None):
         check.damage = _head_missing(check)
     return check
 
 
 def _head_missing(check: ChainCheck) -> HeadMissing:
     hint = "Check the hash. If it is right, the log was cut short, rewritten or set aside since."
+    if check.damage:
+        hint += f" Its last write, from record {check.damage.seq}, is torn or was changed."
     if check.pruned:
         hint += f" Or it was among records 1 to {check.pruned.through.seq}, which were pruned."
     return HeadMissing(0, "No record in the log has the hash that you noted.", hint)

@@ -64,6 +64,8 @@ def print_findings(
             say(f"  {violation_line(violation)}", "red")
     elif check.damage:
         say("Decisions legal?  yes as far as the log can be read, cannot tell after", "yellow")
+    elif check.pruned:
+        say("Decisions legal?  yes since the prune, and as far as can be told before it", "green")
     else:
         say("Decisions legal?  yes", "green")
     if today:

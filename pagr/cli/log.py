@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from events.errors import BadUsage, Refused
+from pagr.cli.log_source import LogOption, open_log
 from pagr.cli.output import JsonFlag, confirm, done, print_json, say
 from pagr.home import Home
 
@@ -19,6 +20,7 @@ def tail(
     count: Annotated[int, typer.Option("-n", "--lines", min=0, help="How many events.")] = 20,
     follow: Annotated[bool, typer.Option("-f", "--follow", help="Keep printing new ones.")] = False,
     words: Annotated[bool, typer.Option("--words", help="Print words, even in a pipe.")] = False,
+    log: LogOption = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Print the newest events: as words in a terminal, as JSON lines in a pipe."""
@@ -26,7 +28,7 @@ def tail(
     from pagr.audit.tail import Tail
     from pagr.cli.log_lines import print_line
 
-    folder = Home.locate().event_log
+    folder = open_log(log).folder
     reader, as_json = Tail(folder), as_json or not (words or sys.stdout.isatty())
     if not (follow or as_json or segments(folder)):
         say("The log is empty. `pagr up` begins it.")
@@ -40,15 +42,14 @@ def verify(
         str | None,
         typer.Option(metavar="HASH", help="A head noted earlier, which the log must still hold."),
     ] = None,
+    log: LogOption = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Check the hash chain. Exits 1 and names the first bad record if it is broken."""
     from pagr.audit.verify import verify_chain
     from pagr.cli.findings import chain_json, print_pruned
-    from pagr.locks import is_held
 
-    home = Home.locate()
-    check = verify_chain(home.event_log, lambda: is_held(home, "bridge"), head)
+    check = verify_chain(*open_log(log), head)
     if as_json:
         print_json(chain_json(check) | ({"notedHeadAt": check.noted_at} if head else {}))
     if check.damage:
@@ -110,11 +111,13 @@ def prune(
 @app.command("set-aside")
 def set_aside() -> None:
     """Keep the log under another name, so that the bridge can begin a new one."""
-    from pagr.locks import hold_for_life
+    from pagr.locks import hold_for_life, is_held
 
     home = Home.locate()
     if not home.event_log.exists():
         raise Refused("There is no log to set aside.", "`pagr up` begins one.")
+    if is_held(home, "bridge"):
+        raise Refused("The bridge is writing this log.", "Stop it first with `pagr down`.")
     home.create()
     hold_for_life(home, "bridge")
     kept = home.event_log.rename(home.root / f"log-set-aside-{time.time_ns() // 1_000_000}")

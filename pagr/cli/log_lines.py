@@ -23,7 +23,8 @@ def print_line(line: bytes, as_json: bool) -> None:
         return
     event = record.event
     subject = one_line(short_id(getattr(event, "approval_id", "")))
-    opening = typer.style(f"{local_time(written_ms(record))}  {subject:12}", dim=True)
+    when = local_time(written_ms(record))
+    opening = typer.style(f"{when}  {f'#{record.seq}':6} {subject:12}", dim=True)
     typer.echo(f"{opening}  {typer.style(one_line(describe(event), 200), fg=_colour(event))}")
 
 

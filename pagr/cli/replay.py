@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from events.errors import BadUsage
+from pagr.cli.log_source import LogOption, open_log
 from pagr.cli.output import JsonFlag
-from pagr.home import Home
 
 
 class TierChoice(StrEnum):
@@ -39,9 +39,13 @@ def replay(
         list[str] | None, typer.Option(metavar="NAME", help="A project's name or id. May repeat.")
     ] = None,
     tier: Annotated[
-        list[TierChoice] | None, typer.Option(case_sensitive=False, help="May repeat.")
+        list[TierChoice] | None,
+        typer.Option(metavar="A|B|C", case_sensitive=False, help="May repeat."),
     ] = None,
-    outcome: Annotated[list[OutcomeChoice] | None, typer.Option(help="May repeat.")] = None,
+    outcome: Annotated[
+        list[OutcomeChoice] | None,
+        typer.Option(metavar="|".join(OutcomeChoice), help="May repeat."),
+    ] = None,
     reclassify: Annotated[
         bool, typer.Option("--reclassify", help="Add what today's rules would say.")
     ] = False,
@@ -51,6 +55,7 @@ def replay(
     records: Annotated[
         bool, typer.Option("--records", help="Print JSON, with each approval's stored records.")
     ] = False,
+    log: LogOption = None,
     as_json: JsonFlag = False,
 ) -> None:
     """List every approval and how it ended. Exits 1 if the log is damaged or breaks a guarantee."""
@@ -69,7 +74,7 @@ def replay(
     if summary and records:
         raise BadUsage("A summary has no records.", "Leave out --summary or --records.")
 
-    report = Report(Home.locate(), as_json or records, reclassify, records)
+    report = Report(open_log(log), as_json or records, reclassify, records)
     if approval is not None:
         report.story(approval)
     elif summary:

@@ -1,6 +1,7 @@
 """One run of `pagr replay`. Whatever is shown, the whole log is checked."""
 
 from events.errors import PagrError, Refused
+from events.text import one_line
 from pagr.audit.chain import read_chain
 from pagr.audit.describe import counted
 from pagr.audit.marker import read_marker
@@ -11,26 +12,27 @@ from pagr.audit.story import Story
 from pagr.audit.summary import Summary
 from pagr.audit.verify import ChainCheck
 from pagr.cli import findings, replay_views
+from pagr.cli.log_source import LogSource
 from pagr.cli.output import print_json, say, warn
 from pagr.cli.replay_story import print_story
 from pagr.cli.replay_summary import print_summary, summary_json
-from pagr.home import Home
-from pagr.locks import is_held
 
 
 class Report:
-    def __init__(self, home: Home, as_json: bool, reclassify: bool, with_records: bool) -> None:
+    def __init__(self, log: LogSource, as_json: bool, reclassify: bool, with_records: bool) -> None:
         self._as_json = as_json
         self._with_records = with_records
         self._today = TodaysRules() if reclassify else None
-        self._pruned = read_marker(home.event_log)
+        self._pruned = read_marker(log.folder)
         self._audit = Replay()
-        records = read_chain(home.event_log, lambda: is_held(home, "bridge"))
-        self._stories = self._audit.stories(records)
+        self._stories = self._audit.stories(read_chain(*log))
 
     def table(self, selection: Selection) -> None:
-        shown = 0
-        for story in filter(selection.holds, self._stories):
+        shown, projects = 0, set()
+        for story in self._stories:
+            projects.add(story.request.project)
+            if not selection.holds(story):
+                continue
             if self._as_json:
                 self._print_json(story)
             else:
@@ -40,6 +42,8 @@ class Report:
         if not (shown or self._as_json or self._audit.damage):
             everything = selection == Selection()
             say("No agent has asked anything yet." if everything else "No approval matches.")
+            if selection.projects and projects:
+                say(one_line(f"Projects in the log: {', '.join(sorted(projects))}", 400))
         self._conclude()
 
     def story(self, start: str) -> None:
@@ -50,11 +54,13 @@ class Report:
                 if self._as_json:
                     self._print_json(story)
                 else:
-                    print_story(story, self._today.judge(story) if self._today else None)
+                    opinion = self._today.judge(story) if self._today else None
+                    damage = self._audit.damage
+                    print_story(story, opinion, damage.seq if damage else None)
         if len(ids) == 1 or self._audit.damage or self._audit.violations:
             self._conclude()
         elif ids:
-            hint = f"Give more of the id. It could be {' or '.join(ids[:3])}."
+            hint = f"Give more of the id. These start so, perhaps among others: {', '.join(ids)}."
             raise Refused(f'More than one approval starts with "{start}".', hint)
         else:
             hint = "`pagr replay` lists their ids. The number in a text is not one."

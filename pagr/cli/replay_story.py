@@ -6,7 +6,7 @@ import msgspec
 import typer
 
 from events import stored
-from events.actions import RunCommand
+from events.actions import AccessFiles, RunCommand
 from events.text import one_line
 from events.verdict import Reason
 from pagr.audit.describe import describe
@@ -16,7 +16,7 @@ from pagr.audit.times import duration, local_time, written_ms
 from pagr.cli.output import TIER_COLOURS
 
 
-def print_story(story: Story, opinion: Opinion | None) -> None:
+def print_story(story: Story, opinion: Opinion | None, damaged_at: int | None) -> None:
     request = story.request
     branch = f" on {request.branch}" if request.branch else ""
     _field("Approval", [request.approval_id])
@@ -26,8 +26,11 @@ def print_story(story: Story, opinion: Opinion | None) -> None:
     _field("Asked", _asked(story))
     _field(f"Tier {request.tier}", _reasons(request.reasons), TIER_COLOURS[request.tier])
     _field("Shown", _quoted(request.preview))
-    _field("Outcome", [_outcome(story)])
-    _field("Agent", [_delivery(story.approval)])
+    if damaged_at and story.approval.ending is None:
+        _field("Outcome", [f"unknown: the log cannot be read from record {damaged_at} on"])
+    else:
+        _field("Outcome", [_outcome(story)])
+        _field("Agent", [_delivery(story.approval)])
     _field("Receipt", [describe(ran)] if (ran := story.approval.ran) else [])
     if opinion and opinion.tier:
         _field("Today", [f"Tier {opinion.tier} ({opinion.change})", *_reasons(opinion.reasons)])
@@ -55,6 +58,8 @@ def _asked(story: Story) -> list[str]:
     action = evidence.action
     if isinstance(action, RunCommand):
         verb, text = "run", action.command
+    elif isinstance(action, AccessFiles):
+        verb, text = "do", "\n".join(f"{file.op} {one_line(file.path)}" for file in action.files)
     else:
         verb, text = "do", msgspec.json.encode(action).decode()
     note = "" if evidence.exact else " (masked or cut)"

@@ -59,7 +59,7 @@ def print_summary(summary: Summary) -> None:
         for rule, tally in rules:
             counts = tally.prompts, tally.answered_remotely, tally.allowed
             rows.append([rule, *(f"{count:,}" for count in counts), one_line(tally.example, 40)])
-        print_table(["RULE BEHIND TEXTS", "PROMPTS", "ANSWERED AWAY", "ALLOWED", "LATEST"], rows)
+        print_table(["RULE", "PROMPTS", "ANSWERED REMOTELY", "ALLOWED", "LATEST"], rows)
 
 
 def _print_counts(label: str, counts: Counter[str]) -> None:

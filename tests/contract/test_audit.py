@@ -5,6 +5,7 @@ import os
 import pty
 import re
 import shutil
+import signal
 import subprocess
 from contextlib import suppress
 from pathlib import Path
@@ -224,3 +225,24 @@ def test_an_empty_home_is_left_empty(scratch):
     for command in ["replay", "replay --summary", "log verify", "log prune --keep 1"]:
         assert scratch.pagr(*command.split()).stdout
     assert not scratch.state.exists()
+
+
+def test_a_copied_log_can_be_audited(scratch):
+    assert scratch.json_lines("replay", "--log", str(GOLDEN / "log"))[0]["outcome"] == "allowed"
+    assert "through record 47" in scratch.pagr("log", "verify", "--log", GOLDEN / "log").stdout
+    assert "holds no log" in scratch.pagr("log", "verify", "--log", GOLDEN, expect=5).stderr
+
+
+def test_a_story_that_damage_cuts_short_has_no_outcome(scratch, golden):
+    first = segments(golden)[0]
+    lines = first.read_bytes().splitlines(True)
+    first.write_bytes(b"".join(lines[:10] + lines[11:]))
+    assert "Outcome   unknown" in scratch.pagr("replay", "4b22", expect=1).stdout
+
+
+def test_a_reader_that_leaves_early_is_not_taken_for_damage(scratch, golden):
+    reading, writing = os.pipe()
+    os.close(reading)
+    run = subprocess.run([PAGR, "replay"], env=scratch.env, stdout=writing)
+    os.close(writing)
+    assert run.returncode == -signal.SIGPIPE

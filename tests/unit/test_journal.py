@@ -72,6 +72,13 @@ async def test_any_changed_byte_before_the_last_batch_stops_recovery(segment):
     assert segment.read_bytes() == data
 
 
+async def test_a_torn_write_does_not_excuse_damage_to_the_one_before(segment):
+    data = segment.read_bytes()
+    segment.write_bytes(data[: start_of_last_batch(data) + 90].replace(b":33,", b":39,"))
+    with pytest.raises(LogDamaged, match="record 4 "):
+        await reopen(segment.parent)
+
+
 async def test_start_up_needs_only_the_newest_segment(tmp_path):
     journal, book, _ = await reopen(tmp_path / "log", segment_bytes=1)
     book.apply(timeout(44))

@@ -25,6 +25,8 @@ def main(
     log_to: Annotated[Path | None, typer.Option(help="With --seed: write its log here.")] = None,
 ) -> None:
     """Simulate the bridge and the gateway under faults. Exits 1 on any violation."""
+    if log_to and (seed is None or any(log_to.glob("*"))):
+        raise typer.BadParameter("--log-to needs --seed, and a new or empty folder")
     failed = _run_many(range(first, first + seeds), jobs) if seed is None else _tell(seed, log_to)
     sys.exit(1 if failed else 0)
 

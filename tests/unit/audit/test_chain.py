@@ -124,3 +124,11 @@ def test_a_segment_that_goes_during_a_read_is_not_called_damage(golden):
     segments(golden)[1].unlink()
     with pytest.raises(PagrError, match="while the log was being read"):
         list(records)
+
+
+def test_a_torn_write_excuses_neither_earlier_damage_nor_a_noted_head(golden):
+    noted, last = verify_chain(golden, lambda: False).head.hash, segments(golden)[-1]
+    last.write_bytes(last.read_bytes()[:-20])
+    assert (damage(golden).state, damage(golden, noted=noted).state) == ("torn", "head_missing")
+    last.write_bytes(last.read_bytes().replace(b"0.1.0", b"0.1.1"))
+    assert (damage(golden).state, damage(golden).seq) == ("damaged", 46)

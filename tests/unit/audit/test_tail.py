@@ -49,3 +49,13 @@ def test_it_waits_for_a_log_and_finds_the_one_that_replaces_it(tmp_path):
     folder.rename(tmp_path / "aside")
     LogWriter(folder)
     assert seqs(tail.new_lines()) == [1]
+
+
+def test_a_write_that_is_cut_off_repeats_nothing(log):
+    kept, head, tail = log.segment.read_bytes(), log.head, Tail(log.folder)
+    log.write(BridgeStopping(), BridgeStopping())
+    assert seqs(tail.last(1)) == [4]
+    log.segment.write_bytes(kept)
+    log.head = head
+    log.write(BridgeStopping())
+    assert seqs(tail.new_lines()) == [3]

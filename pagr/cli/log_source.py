@@ -1,0 +1,37 @@
+"""Which log an auditing command reads."""
+
+import signal
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, NamedTuple
+
+import typer
+
+from pagr.home import Home
+
+LogOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--log", metavar="DIR", exists=True, file_okay=False, help="A copied or set-aside log."
+    ),
+]
+
+
+class LogSource(NamedTuple):
+    folder: Path
+    is_being_written: Callable[[], bool]
+
+
+def open_log(chosen: Path | None) -> LogSource:
+    from events.errors import Refused
+    from pagr.audit.chain import segments
+    from pagr.locks import is_held
+
+    # Exit code 1 means damage, so a reader such as `head` that leaves early must not cause it.
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    home = Home.locate()
+    if chosen is None or chosen.resolve() == home.event_log:
+        return LogSource(home.event_log, lambda: is_held(home, "bridge"))
+    if not segments(chosen):
+        raise Refused(f"{chosen} holds no log.", "Name the folder that has the .jsonl files.")
+    return LogSource(chosen, lambda: False)
