@@ -82,3 +82,10 @@ def test_after_both_a_yes_and_a_no_a_number_needs_its_word():
 def test_a_bare_reply_that_its_own_repeat_overtook_does_not_land_on_another_request():
     answered = shown(1, sent=0, ended=NOW, replied=1)
     assert isinstance(bound("yes", answered, shown(2)), Doubt)
+
+
+def test_a_reply_may_mean_the_unconfirmed_first_copy_of_a_later_prompt():
+    resent = shown(2)._replace(copies=2)
+    assert isinstance(bound("yes", shown(1, NOW - 9000), resent, at=NOW - 6000), Doubt)
+    assert isinstance(bound("yes", resent, at=NOW - 6000), Doubt)
+    assert bound("yes", resent) == (2, "allow")

@@ -50,6 +50,10 @@ class Bridge:
     def is_well(self) -> bool:
         return self._ailing_since is None
 
+    @property
+    def is_connected(self) -> bool:
+        return self.is_well and self.transport is not None and self.transport.uplink.connected
+
     async def run(self) -> None:
         while True:
             self.life, self._stop = Life(self.life.number + 1), trio.Event()
@@ -115,7 +119,8 @@ class Bridge:
 
     def _world(self, life: Life) -> World:
         async def offload(work: Callable[[], Rated]) -> Rated:
-            await trio.sleep(self._stage.chance.uniform(0, 0.5))
+            # Seldom slow. A queue of over 10 s would rightly be left to the terminal.
+            await trio.sleep(0.5 * self._stage.chance.random() ** 6)
             return work()
 
         return World(

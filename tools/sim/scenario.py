@@ -115,8 +115,7 @@ class _Scenario:
         if self._network.bridge_end:
             self._network.bridge_end.cut()
         await trio.sleep(1)
-        transport = self._bridge.transport
-        while not (transport and transport.uplink.connected):  # noqa: ASYNC110
+        while not self._bridge.is_connected:  # noqa: ASYNC110
             await trio.sleep(5)
         await trio.sleep(_BACKOFF_SECONDS)
         await self._agents.ask(must_be_allowed=True)

@@ -68,7 +68,7 @@ def bind(
         return ask(()) if reply.code is None else NoMatch(pending)
 
     meant = [item for item in shown if _could_be_meant(item, inbound, now_ms)]
-    if len(meant) == 1 and meant[0].ref:
+    if len(meant) == 1 and _came_before(meant[0], inbound):
         return Bound(meant[0].request, decision, reply.reason)
     ended = tuple(item.request for item in meant if not item.request.is_pending(now_ms))
     if len(ended) < len(meant):
@@ -89,10 +89,10 @@ def _named(seen: Sequence[Shown], code: int | None, reply_to: str | None) -> Req
 
 
 def _could_be_meant(item: Shown, inbound: Inbound, now_ms: int) -> bool:
-    if item.sent_ms is None or item.service_ms is None:
-        return item.request.ends_ms > min(now_ms, inbound.service_ms) - LINGER_MS
-    if not _came_before(item, inbound):
-        return False
+    if item.sent_ms is None or item.service_ms is None or not _came_before(item, inbound):
+        # A copy whose sending was never confirmed may have arrived at any time.
+        unconfirmed = item.sent_ms is None or item.copies > 1
+        return unconfirmed and item.request.ends_ms > min(now_ms, inbound.service_ms) - LINGER_MS
     if item.request.is_pending(now_ms):
         return True
     ended_ms = item.request.ends_ms + item.service_ms - item.sent_ms  # By the service's clock.

@@ -35,6 +35,7 @@ class Shown(NamedTuple):
     sent_ms: int | None
     service_ms: int | None  # When it was sent by the service's clock, which also dates replies.
     replied: int | None  # The `position` of the latest reply that was about it.
+    copies: int = 1  # How many sends may have arrived. Only the last one has a known time.
 
 
 class Inbound(NamedTuple):

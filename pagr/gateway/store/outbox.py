@@ -97,11 +97,11 @@ class Outbox:
 
     def _shown(self, condition: str, *values: object) -> list[Shown]:
         rows = self._db.execute(
-            f"SELECT ref, sent_ms, service_ms, replied, {REQUEST_COLUMNS} FROM {_JOINED}"
+            f"SELECT ref, sent_ms, service_ms, replied, tried, {REQUEST_COLUMNS} FROM {_JOINED}"
             f" WHERE {condition} ORDER BY sent_ms, prompts.rowid",
             values,
         )
-        return [Shown(request_from(row[4:]), *row[:4]) for row in rows]
+        return [Shown(request_from(row[5:]), *row[:5]) for row in rows]
 
     def _set(self, channel: str, approval_id: str, changes: str, *values: object) -> None:
         query = f"UPDATE prompts SET {changes} WHERE channel = ? AND approval_id = ?"
