@@ -49,7 +49,13 @@ class HookCall:
         with suppress(trio.BrokenResourceError):
             await self._stream.send_all(b"done %d\n%b" % (len(output), output))
 
-    async def relay(self, desk: Desk, waiter: Waiter, on_drop: Callable[[], None]) -> None:
+    async def relay(
+        self,
+        desk: Desk,
+        waiter: Waiter,
+        on_drop: Callable[[], None],
+        on_taken: Callable[[], None] | None = None,
+    ) -> None:
         """Hold the hook until the wait is over. `on_drop` runs if it leaves without its answer."""
         self.payload = b""  # It can be large, and the wait can be long.
         confirmed = False
@@ -58,7 +64,9 @@ class HookCall:
             with suppress(trio.BrokenResourceError):
                 confirmed = await self._stream.receive_some(1) == b"k"
             nursery.cancel_scope.cancel()
-        if confirmed and waiter.told:
+        if confirmed and waiter.told and on_taken:
+            on_taken()
+        elif confirmed and waiter.told:
             desk.answer_taken(waiter)
         elif waiter.answer or not waiter.over:
             on_drop()

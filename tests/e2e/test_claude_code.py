@@ -89,7 +89,7 @@ def test_a_text_closes_the_terminals_dialog(pagr, telegram, claude):
     assert pagr.endings() == [("allowed", "text")]
 
 
-@pytest.mark.parametrize(("key", "outcome"), [("yes", "allowed"), ("no", "canceled")])
+@pytest.mark.parametrize(("key", "outcome"), [("yes", "allowed"), ("no", "denied")])
 def test_a_terminal_answer_is_recorded_and_not_answered_again(pagr, telegram, claude, key, outcome):
     pagr.set("text-delay", "0")
     terminal = claude.start_terminal("run the script")

@@ -5,7 +5,7 @@ A PermissionRequest has no `tool_use_id`. The PreToolUse before it does, with th
 
 from dataclasses import dataclass
 
-from actors.transport.desk import Waiter
+from pagr.agents.claude.race import Race
 
 _REMEMBERED_CALLS = 2000
 
@@ -16,7 +16,7 @@ class Call:
     agent: str | None
     input_hash: str
     tool_use_id: str | None
-    waiter: Waiter | None = None
+    race: Race | None = None
 
     def is_like(self, other: "Call") -> bool:
         ours = self.session, self.agent, self.input_hash
@@ -32,14 +32,14 @@ class Calls:
     def begin(self, call: Call) -> Call:
         self._calls.append(call)
         if len(self._calls) > _REMEMBERED_CALLS:
-            idle = (known for known in self._calls if not known.waiter or known.waiter.over)
+            idle = (known for known in self._calls if not known.race or known.race.waiter.over)
             self._calls.remove(next(idle))
         return call
 
     def asking(self, session: str, agent: str | None, input_hash: str) -> Call:
         """Identical calls are asked one at a time, so it is the newest that has not asked yet."""
         for call in reversed(self._of(session, agent)):
-            if call.input_hash == input_hash and call.waiter is None:
+            if call.input_hash == input_hash and call.race is None:
                 return call
         return self.begin(Call(session, agent, input_hash, None))
 

@@ -152,6 +152,8 @@ def _outcome(request: Request) -> str:
             return "⌨️ Answered in the terminal."
         case "timed_out" | None, _:
             return "⌛ Expired: nobody answered, so it was not allowed."
+        case _, "text" | "dashboard" | "step_up" if request.delivery == "waiting":
+            return "⏳ Answered. Waiting for the agent to take it."
         case "allowed", _ if request.delivery == "unconfirmed":
             return "❔ Your approval was recorded, but the agent did not confirm that it got it."
         case "allowed", _:
