@@ -5,49 +5,29 @@ and hooks reach the bridge through its socket file, which namespaces do not hide
 """
 
 import json
-import os
-import shutil
-import signal
 import subprocess
-import sys
 import tempfile
 import time
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Literal, Self
 
-from tools.scratch import Scratch, wait_until
+from tools import namespace
+from tools.scratch import Scratch
 from tools.scripted_anthropic import Json, Script
+from tools.terminal import Terminal
 
-_CHECKOUT = Path(__file__).absolute().parent.parent
 _API_KEY = "sk-ant-made-up-for-offline-tests-00000000"
-_LAUNCH = (
-    f"import sys;sys.path.insert(0,{str(_CHECKOUT)!r});import tools.claude_launcher as l;l.main()"
-)
 _DIALOG_KEYS = {"yes": ["Enter"], "no": ["Up", "Enter"], "esc": ["Escape"]}
 _DIALOG_SETTLING_SECONDS = 0.7  # The CLI ignores keys that come too soon after a dialog opens.
 
 
 def find_claude() -> str | None:
-    """The checkout's own test copy. One that the person installed is never used."""
-    path = _CHECKOUT / ".agents/node_modules/.bin/claude"
-    return str(path) if os.access(path, os.X_OK) else None
+    return namespace.find_agent("claude")
 
 
 def unavailable_reason() -> str | None:
-    if sys.platform != "linux":
-        return "Claude Code is tested only inside a Linux network namespace"
-    if find_claude() is None:
-        return "Claude Code is not installed in .agents/"
-    for program in ("unshare", "tmux", "git"):
-        if shutil.which(program, path=os.defpath) is None:
-            return f"{program} is not installed"
-    probe = subprocess.run(
-        [*_unshare(), "true"], env={"PATH": os.defpath}, capture_output=True, text=True
-    )
-    if probe.returncode:
-        return f"network namespaces are not allowed: {probe.stderr.strip()}"
-    return None
+    return namespace.why_unavailable("claude", "Claude Code")
 
 
 class HeadlessRun:
@@ -76,29 +56,7 @@ class HeadlessRun:
             self.process.wait()
 
 
-class TerminalRun:
-    def __init__(self, command: list[str], repo: Path, env: dict[str, str], folder: Path) -> None:
-        self._env = env
-        self._socket = folder / "tmux"
-        self._stopped = False
-        variables = [f"{name}={value}" for name, value in env.items()]
-        session = ["new-session", "-d", "-x", "120", "-y", "50", "-P", "-F", "#{pane_pid}"]
-        self.pid = int(self._tmux(*session, "env", "-i", "-C", str(repo), *variables, *command))
-
-    def screen(self) -> str:
-        return self._tmux("capture-pane", "-p")
-
-    def send_keys(self, *keys: str) -> None:
-        """Each is text, or one of tmux's key names such as `Enter` or `C-c`."""
-        self._tmux("send-keys", "--", *keys)
-
-    def wait_for(self, text: str, patience: float = 30) -> None:
-        try:
-            wait_until(lambda: text in self.screen(), repr(text), patience)
-        except TimeoutError as error:
-            error.add_note(self.screen())
-            raise
-
+class TerminalRun(Terminal):
     def answer_dialog(self, answer: Literal["yes", "no", "esc"]) -> None:
         """Wait for the permission dialog, and answer it."""
         self.wait_for("Do you want to")
@@ -112,24 +70,6 @@ class TerminalRun:
             record = Path(self._env["HOME"], ".claude", "sessions", f"{self.pid}.json")
             return str(json.loads(record.read_bytes())["status"])
         return None
-
-    def stop(self) -> None:
-        """Close the terminal, as a person might."""
-        if self._stopped:
-            return
-        self._stopped = True
-        with suppress(subprocess.CalledProcessError):  # The server ends when the CLI does.
-            self._tmux("kill-server")
-        try:
-            wait_until(lambda: not _is_running(self.pid), "the CLI to exit", 10)
-        except TimeoutError:
-            os.kill(self.pid, signal.SIGKILL)
-
-    def _tmux(self, *args: str) -> str:
-        command = ["tmux", "-S", str(self._socket), "-f", os.devnull, *args]
-        return subprocess.run(
-            command, env=self._env, capture_output=True, text=True, check=True
-        ).stdout
 
 
 class ClaudeDriver:
@@ -196,7 +136,7 @@ class ClaudeDriver:
     def _command(self, prompt: str, mode: str, *options: str) -> list[str]:
         files = [str(self._script_file), str(self._results_file)]
         claude = [str(find_claude()), *options, "--permission-mode", mode, "--", prompt]
-        return [*_unshare(), sys.executable, "-I", "-c", _LAUNCH, *files, *claude]
+        return [*namespace.launch("tools.claude_launcher"), *files, *claude]
 
     def _env(self) -> dict[str, str]:
         return self._scratch.env | {
@@ -208,18 +148,6 @@ class ClaudeDriver:
 
     def _new_run_folder(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self._folder))
-
-
-def _unshare() -> list[str]:
-    return ["unshare", "-n"] if os.geteuid() == 0 else ["unshare", "-r", "-n"]
-
-
-def _is_running(pid: int) -> bool:
-    try:
-        state = Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0]
-    except OSError:
-        return False
-    return state != "Z"
 
 
 def _whole_lines(path: Path) -> list[Json]:
