@@ -87,6 +87,7 @@ class _Call:
 
     def _request(self) -> bytes:
         env = b"\0".join(name + b"=" + posix.environ.get(name, b"") for name in _FORWARDED)
+        env += b"\0PWD=" + _own_folder()
         sizes = (self._deadline is not None, len(env), len(self._payload))
         return b"hook1 %b %b %d %d %d\n%b%b" % (
             self._agent,
@@ -126,6 +127,14 @@ class _Call:
         """The monotonic clock stops during sleep, and the wall clock can step back."""
         wall, monotonic = self._deadline or (0, 0)
         return time.time() >= wall or time.monotonic() >= monotonic
+
+
+def _own_folder() -> bytes:
+    """For Codex, nothing else names the folder that the agent was started in."""
+    try:
+        return posix.getcwdb()
+    except OSError:
+        return b""
 
 
 def _wait(fd: int | None, seconds: float) -> bool:
