@@ -12,6 +12,8 @@ from actors.wiring import World, run_actors
 from events.messages import Rated
 from pagr import __version__
 from pagr.agents.claude.adapter import ClaudeAdapter
+from pagr.agents.codex.adapter import CodexAdapter
+from pagr.agents.codex.homes import NamedHomes
 from pagr.agents.script import ScriptAdapter
 from pagr.bridge.disk import LocalDisk
 from pagr.bridge.door import Door
@@ -56,8 +58,10 @@ async def serve_bridge(home: Home, stop: trio.Event) -> None:
     )
     async with trio.open_nursery() as nursery:
         transport = await nursery.start(run_actors, world)
+        codex_homes = NamedHomes(home.root / "codex-homes.json")
         adapters = {
             "claude": ClaudeAdapter(transport, input_key).serve,
+            "codex": CodexAdapter(transport, input_key, codex_homes, nursery).serve,
             "script": ScriptAdapter(transport.desk, input_key).serve,
         }
         door = Door(adapters, bridge_methods(transport, projects, policies))

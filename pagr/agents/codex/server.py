@@ -1,0 +1,79 @@
+"""Staying attached to the shared app-server of one Codex home, as it comes and goes."""
+
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager, suppress
+
+import structlog
+import trio
+
+from actors.wakeup import Wakeup
+from pagr.agents.codex.rpc import CallFailed, Client, Disconnected, Message
+from pagr.agents.codex.threads import UNWANTED, Threads
+from pagr.agents.codex.waits import Waits
+
+Connect = Callable[[Callable[[Message], None]], AbstractAsyncContextManager[Client]]
+
+RETRY_SECONDS = 1
+_FAULT_RETRY_SECONDS = 30
+_HOOK_SECONDS = 5  # A hook gives up if it has heard nothing after ten.
+
+log = structlog.get_logger()
+
+
+class Server:
+    def __init__(self, connect: Connect, waits: Waits) -> None:
+        self._connect = connect
+        self._waits = waits
+        self._threads: Threads | None = None
+        self._oversized: set[str] = set()
+        self._wanted = trio.Event()
+        self._failures = 0
+        self._changed = Wakeup()
+
+    @property
+    def is_attached(self) -> bool:
+        return self._threads is not None
+
+    async def run(self) -> None:
+        while True:
+            pause = RETRY_SECONDS
+            try:
+                await self._attend()
+            except* Disconnected:
+                pass
+            except* Exception:  # A Codex that Pagr cannot follow must not end the bridge.
+                log.exception("the connection to Codex failed")
+                pause = _FAULT_RETRY_SECONDS
+            self._failures += 1
+            self._changed.notify()
+            self._wanted = trio.Event()
+            with trio.move_on_after(pause):
+                await self._wanted.wait()
+
+    async def runs(self, thread_id: str) -> bool:
+        """Whether this thread's requests will come over the socket."""
+        with trio.move_on_after(_HOOK_SECONDS), suppress(CallFailed, Disconnected):
+            failures = self._failures
+            self._wanted.set()
+            await self._changed.until(lambda: self._threads or self._failures > failures)
+            return self._threads is not None and await self._threads.can_join(thread_id)
+        return False
+
+    async def _attend(self) -> None:
+        async with self._connect(self._hear) as client, trio.open_nursery() as nursery:
+            await client.initialize(UNWANTED)
+            threads = self._threads = Threads(client, self._waits, nursery, self._oversized)
+            self._waits.attach(client, threads.leave_if_done)
+            self._changed.notify()
+            log.info("attached to Codex")
+            try:
+                await threads.survey()
+                await trio.sleep_forever()
+            finally:
+                self._threads = None
+                self._waits.detach(client)
+                log.info("detached from Codex")
+
+    def _hear(self, message: Message) -> None:
+        if self._threads:  # The survey makes up for what came earlier.
+            self._threads.hear(message)
