@@ -5,6 +5,7 @@ The shape is `{"hooks": {EVENT: [{"matcher": ..., "hooks": [ENTRY, ...]}, ...]}}
 
 import copy
 import json
+import math
 import shlex
 import stat
 import sys
@@ -80,9 +81,13 @@ class HookSettings:
         if data is None or not data.strip():
             return {}
         try:
-            settings: Json = json.loads(data, object_pairs_hook=_without_repeats)
+            settings: Json = json.loads(
+                data,
+                object_pairs_hook=_without_repeats,
+                parse_float=_finite,
+                parse_constant=_finite,
+            )
             _check_shape(settings)
-            _encode(settings)  # Python reads numbers such as NaN that JSON cannot hold.
         except (ValueError, RecursionError) as error:
             raise self._unusable(str(error)) from error
         return settings
@@ -112,6 +117,12 @@ class HookSettings:
 def _encode(settings: Json) -> bytes:
     text = json.dumps(settings, indent=2, ensure_ascii=False, allow_nan=False) + "\n"
     return text.encode(errors="backslashreplace")  # A lone surrogate becomes its JSON escape.
+
+
+def _finite(text: str) -> float:
+    if not math.isfinite(number := float(text)):  # Python reads these, but JSON has none.
+        raise ValueError(f"`{text}` is not a number that JSON can hold")
+    return number
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> Json:
