@@ -93,6 +93,7 @@ def print_next_step(home: Home, hooked: list[Installation]) -> None:
         say("Tier A requests are never texted, and wait in the agent's terminal.")
         say("To have them approved for you: pagr settings set smart-approvals on")
         say(SANDBOX_CAUTION)
+    say("If a request does not reach you, `pagr doctor` finds where it stops.")
     if not hooked:
         say("Next: no agent's requests reach Pagr yet. See the warning above.")
     elif linked:

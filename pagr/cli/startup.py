@@ -8,6 +8,7 @@ from events.errors import PagrError
 from events.wire.frames import AUTH_SECONDS
 from pagr import __version__, control, locks, processes
 from pagr.cli.output import done, say, warn
+from pagr.cli.recovery_note import recovery_note
 from pagr.control import Service
 from pagr.home import Home
 
@@ -34,6 +35,8 @@ def start_services(home: Home, port: int | None) -> Children:
             child.wait()
         raise
     control.call(home, "bridge", "projects.refresh")
+    if "bridge" in children and (note := recovery_note(home.event_log)):
+        warn(note)
     _connect(home)
     bridge, gateway = (
         control.call(home, "bridge", "status"),
