@@ -2,8 +2,11 @@
 
 from collections.abc import Awaitable, Callable, Mapping
 
+import msgspec
+
 from pagr.agents.hook_call import HookCall
-from pagr.agents.inputs import UnreadableInput
+from pagr.agents.inputs import UnreadableInput, decode
+from pagr.bridge.probe import PROBE_START, Probe
 from pagr.sockets import BadClient, Connection, Method, answer_call
 
 Adapter = Callable[[HookCall], Awaitable[None]]
@@ -22,7 +25,13 @@ class Door:
         hook = await HookCall.read(line, connection)
         if hook.agent not in self._adapters:
             raise BadClient("the hook names an unknown agent")
+        serve = self._echo if hook.payload.startswith(PROBE_START) else self._adapters[hook.agent]
         try:
-            await self._adapters[hook.agent](hook)
+            await serve(hook)
         except UnreadableInput as cause:
             raise BadClient(f"the hook's input cannot be read ({cause})") from None
+
+    async def _echo(self, hook: HookCall) -> None:
+        probe = decode(hook.payload, Probe)
+        echo = await self._methods["probe"]({"token": probe.pagr_probe, "folder": probe.folder})
+        await hook.finish(msgspec.json.encode(echo))

@@ -1,12 +1,16 @@
 """What the CLI can ask of a running bridge."""
 
 import os
+import secrets
 from collections.abc import Mapping
 
 from actors.transport.actor import Transport
+from events.actions import RunCommand
 from events.errors import PagrError
+from events.messages import Ask, Asker
 from events.moments import to_iso
 from pagr import __version__
+from pagr.bridge.probe import Echo
 from pagr.policy_file import PolicyFile
 from pagr.project_file import ProjectFile
 from pagr.sockets import Method
@@ -45,7 +49,19 @@ def bridge_methods(
     async def reconnect(_: Mapping[str, str]) -> None:
         transport.uplink.retry_now()
 
-    return {"status": status, "projects.refresh": refresh_projects, "reconnect": reconnect}
+    async def probe(params: Mapping[str, str]) -> Echo:
+        """Takes a command as far as a verdict. Nothing is stored, and nobody is asked."""
+        folder = params.get("folder", "/")
+        asker = Asker("script", "probe", secrets.token_hex(16), input_hash="", dialog="none")
+        verdict = await transport.screening.rate(Ask(asker, RunCommand("true"), folder, folder))
+        return Echo(params.get("token", ""), os.getpid(), rated=verdict is not None)
+
+    return {
+        "status": status,
+        "projects.refresh": refresh_projects,
+        "reconnect": reconnect,
+        "probe": probe,
+    }
 
 
 def _unreadable(*files: ProjectFile | PolicyFile) -> list[str]:

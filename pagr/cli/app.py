@@ -14,6 +14,7 @@ from pagr.cli import (
     channel,
     classify,
     daemon,
+    doctor,
     hook,
     lifecycle,
     log,
@@ -33,6 +34,7 @@ app = typer.Typer(
 app.command()(lifecycle.up)
 app.command()(lifecycle.down)
 app.command()(status.status)
+app.command()(doctor.doctor)
 app.command()(classify.classify)
 app.command()(ask.ask)
 app.command()(replay.replay)

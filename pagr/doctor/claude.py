@@ -1,0 +1,72 @@
+"""The settings by which Claude Code would go past Pagr's hooks without a word."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from events.errors import PagrError
+from pagr.agents.claude.install import CLAUDE
+from pagr.doctor.claude_schema import invalid_values
+from pagr.doctor.finding import Finding, Findings, ok, problem, warning
+from pagr.doctor.machine import Machine
+from pagr.files import read_json
+
+_PROJECT_FILES = ("settings.local.json", "settings.json")  # The first that has a value wins.
+_GUARD_ON = "Run `pagr settings set guard-auto-mode on`"
+
+
+def user_settings(machine: Machine) -> Findings:
+    if not CLAUDE.is_present():
+        return
+    path, settings = CLAUDE.settings_path(), CLAUDE.settings().load()
+    if settings.get("disableAllHooks") is True:
+        yield _hooks_disabled(path)
+    for invalid in invalid_values(settings):
+        fix = f"Correct `{invalid.place}` in that file."
+        if invalid.drops_file:
+            message = f"Claude Code ignores all of {path}, Pagr's hooks included"
+            yield problem(f"{message}, because of `{invalid.place}`: {invalid.cause}.", fix)
+        else:
+            yield warning(f"`{invalid.place}` in {path} is not valid: {invalid.cause}.", fix)
+
+
+def project_settings(machine: Machine) -> Findings:
+    if not CLAUDE.is_present():
+        return
+    for root in machine.roots():
+        paths = (Path(root, ".claude", name) for name in _PROJECT_FILES)
+        for path in filter(os.path.isfile, paths):  # A repository can link it to a device.
+            try:
+                settings = read_json(path, dict[str, Any], "Correct that file.") or {}
+            except PagrError as error:
+                yield warning(error.message, error.hint)
+                continue
+            if settings.get("disableAllHooks") is True:
+                yield _hooks_disabled(path)
+            if "disableAllHooks" in settings:
+                break
+
+
+def auto_mode(machine: Machine) -> Findings:
+    if not CLAUDE.is_present():
+        return
+    if machine.policy().guard_auto_mode:
+        yield ok("In Claude Code's auto mode, Tier C reaches your phone, and nothing else does.")
+        return
+    permissions = CLAUDE.settings().load().get("permissions")
+    mode = permissions.get("defaultMode", "auto") if isinstance(permissions, dict) else "auto"
+    if mode == "auto":
+        yield problem(
+            "Claude Code starts in auto mode and the guard is off, so not even Tier C is texted.",
+            f'{_GUARD_ON}, or set `permissions.defaultMode` to "default" in'
+            f" {CLAUDE.settings_path()}.",
+        )
+    else:
+        message = "The guard is off, so a session switched to auto mode does not text even Tier C."
+        yield warning(message, f"{_GUARD_ON}.")
+
+
+def _hooks_disabled(path: Path) -> Finding:
+    return problem(
+        f"`disableAllHooks` in {path} turns off Pagr's hooks.", "Remove that key from the file."
+    )
