@@ -15,9 +15,13 @@ _MARKS = {"warning": ("!", "yellow"), "unknown": ("?", "yellow"), "problem": ("â
 
 def doctor(as_json: JsonFlag = False) -> None:
     """Try the way from each agent to your phone, and name the fix for what is wrong."""
+    import structlog
+
     from pagr.audit.describe import counted
     from pagr.doctor.checks import examine
 
+    # The Codex client logs as it would in the bridge, and here that would land in the report.
+    structlog.configure(logger_factory=structlog.ReturnLoggerFactory())
     rows = []
     for check, finding in examine(Home.locate()):
         # A path can hold bytes that JSON cannot.

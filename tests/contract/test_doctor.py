@@ -65,7 +65,7 @@ def test_codex_is_probed_too_and_its_trust_is_not_guessed(pagr):
     assert "`codex` is not on PATH" in report.said("codex-trust", "unknown")
 
 
-@pytest.mark.parametrize("program", ["exit 1", "echo 'not JSON'", "read line; exit 0"])
+@pytest.mark.parametrize("program", ["exit 1", "read line; echo 'not JSON'", "read line; exit 0"])
 def test_a_codex_that_does_not_answer(scratch, program):
     (scratch.home / "codex").write_text(f"#!/bin/sh\n{program}\n")
     (scratch.home / "codex").chmod(0o755)
