@@ -17,7 +17,9 @@ pytestmark = pytest.mark.skipif(REASON is not None, reason=str(REASON))
 TIER_B = "python3 -c \"open('marker', 'a').write('x')\""
 MOVE = patch("*** Update File: a.txt", "*** Move to: ../b.txt", "@@", "-old", "+private words")
 WIDEN = {"permissions": {"network": {"enabled": True}}, "reason": "To download"}
+SPAWN = {"name": "spawn_agent", "namespace": "multi_agent_v1"}
 SCRIPT = {
+    "delegate": [[SPAWN | {"arguments": {"message": "run the script"}}]],
     "run the script": [[shell(TIER_B)]],
     "touch the marker": [[shell("touch marker")]],
     "fail": [[shell("python3 -c 'exit(3)'")]],
@@ -277,6 +279,17 @@ def test_input_to_a_process_is_a_request_of_its_own(pagr, telegram, codex, serve
     terminal.wait_for("DONE")
     assert (pagr.repo / "typed").read_text() == "hello\n"
     assert pagr.endings() == [("allowed", "text")] * 2
+
+
+def test_a_subagents_request_is_asked_once(pagr, telegram, codex, server):
+    codex.start_terminal("delegate")
+    telegram.wait_for("Wants to run")
+
+    telegram.say("yes")
+
+    assert receipts(pagr) == [SUCCEEDED]
+    assert marker(pagr) == "x"
+    assert dialogs(pagr) == ["open"]
 
 
 def test_a_smart_approval_sees_through_the_shell_wrapper(pagr, telegram, codex, server):

@@ -6,12 +6,13 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 
 import trio
-from trio_websocket import ConnectionClosed, HandshakeError, WebSocketConnection, wrap_client_stream
+from trio_websocket import ConnectionClosed, WebSocketConnection, wrap_client_stream
 
-from pagr.agents.codex.rpc import CALL_SECONDS, Client, Disconnected, Message
+from pagr.agents.codex.rpc import Client, Disconnected, Message
 
 # Joining a thread brings its whole running turn, with every diff and command output.
 MAX_MESSAGE_BYTES = 64 << 20
+HANDSHAKE_SECONDS = 3  # The library does not notice a server that dies meanwhile.
 
 
 def default_home() -> Path:
@@ -53,9 +54,10 @@ async def connect(
         stream = await trio.open_unix_socket(os.path.realpath(socket_path(codex_home)))
     except OSError as error:
         raise Disconnected(error.strerror or "the socket cannot be opened") from None
+    client = None
     try:
         async with stream, trio.open_nursery() as nursery:
-            with trio.fail_after(CALL_SECONDS):
+            with trio.fail_after(HANDSHAKE_SECONDS):
                 connection = await wrap_client_stream(
                     nursery, stream, "localhost", "/", max_message_size=MAX_MESSAGE_BYTES
                 )
@@ -64,7 +66,9 @@ async def connect(
             yield client
             nursery.cancel_scope.cancel()
     except ExceptionGroup as group:
-        _, others = group.split((Disconnected, HandshakeError, trio.TooSlowError))
+        if client is None:  # Bytes that are not WebSocket can fail the library in many ways.
+            raise Disconnected("the socket does not speak WebSocket") from None
+        _, others = group.split((Disconnected, ConnectionClosed))
         if others is None:
             raise Disconnected("the connection ended") from None
         raise (others.exceptions[0] if len(others.exceptions) == 1 else others) from None
