@@ -45,10 +45,10 @@ class Gateway:
     async def run(self) -> None:
         while True:
             self._life = Life(self._life.number + 1)
+            self._open()
             with self._life.scope:
                 await self._live(self._life)
             await trio.sleep(self._stage.chance.choice(_DOWN_SECONDS))
-            self._open()
 
     def kill(self) -> None:
         """What was committed stays. The dying tasks are left with a copy that nobody reads."""
