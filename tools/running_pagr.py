@@ -45,6 +45,9 @@ class RunningPagr:
     def set(self, name: str, value: str) -> None:
         self.scratch.pagr("settings", "set", name, value)
 
+    def sign_in_link(self) -> str:
+        return str(control.call(self.home, "gateway", "dashboard.link")["localUrl"])
+
     def link(self, telegram: FakeTelegram) -> None:
         command = [PAGR, "channel", "add", "telegram", "--api-url", telegram.url]
         env = self.scratch.env | {"PAGR_TELEGRAM_TOKEN": telegram.token}

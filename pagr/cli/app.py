@@ -10,6 +10,7 @@ from events.errors import PagrError
 from events.text import visible
 from pagr import __version__
 from pagr.cli import (
+    access,
     ask,
     channel,
     classify,
@@ -38,6 +39,8 @@ app.command()(doctor.doctor)
 app.command()(classify.classify)
 app.command()(ask.ask)
 app.command()(replay.replay)
+app.command()(access.dashboard)
+app.command()(access.password)
 app.add_typer(project.app, name="project")
 app.add_typer(channel.app, name="channel")
 app.add_typer(settings.app, name="settings")

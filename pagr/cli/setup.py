@@ -10,21 +10,22 @@ from msgspec.structs import replace
 
 from actors.registry.repository import enclosing_repository
 from events.errors import PagrError, Refused
+from pagr import control
 from pagr.agents.claude.install import CLAUDE
 from pagr.agents.installation import Installation
 from pagr.agents.known import NONE_FOUND, present_agents
 from pagr.cli.hook import offer_hooks
 from pagr.cli.output import confirm, done, is_interactive, say, warn
-from pagr.cli.setting_names import SANDBOX_CAUTION
 from pagr.filesystem import LocalFilesystem
 from pagr.gateway.local import open_store
+from pagr.gateway.setting_names import LOOPBACK_LINKS, SANDBOX_CAUTION
 from pagr.home import Home
 from pagr.project_file import ProjectFile
 
 _TIER_A = """\
 Tier A requests (reads, tests, builds and ordinary edits in the project) are never texted.
-Smart approvals allow them for you. Without smart approvals they wait, unseen while you are
-away, and are denied when they expire. Tests and builds run code that the agent wrote."""
+Smart approvals allow them for you. Without smart approvals they wait in the terminal and
+the dashboard, and are denied when they expire. Tests and builds run code that the agent wrote."""
 _GUARDED = """\
 In auto mode, Claude Code's default, only Tier C (production, secrets, destruction) reaches your
 phone, and only while Pagr runs. Claude Code decides the rest itself."""
@@ -81,7 +82,8 @@ def offer_smart_approvals(home: Home, yes: bool) -> None:
 
 def print_next_step(home: Home, hooked: list[Installation]) -> None:
     with closing(open_store(home)) as store:
-        linked, policy = store.channels.linked(), store.owner.settings().policy
+        linked, settings = store.channels.linked(), store.owner.settings()
+    policy = settings.policy
     say()
     program = os.path.join(sysconfig.get_path("scripts"), "pagr")
     if shutil.which("pagr") is None and os.path.exists(program):
@@ -90,14 +92,17 @@ def print_next_step(home: Home, hooked: list[Installation]) -> None:
     if CLAUDE in hooked:
         say(_GUARDED if policy.guard_auto_mode else _UNGUARDED)
     if not policy.smart_approvals_tier_a:
-        say("Tier A requests are never texted, and wait in the agent's terminal.")
+        say("Tier A requests are never texted, and wait in the terminal and the dashboard.")
         say("To have them approved for you: pagr settings set smart-approvals on")
         say(SANDBOX_CAUTION)
     say("If a request does not reach you, `pagr doctor` finds where it stops.")
+    if settings.has_unreachable_links:
+        warn(LOOPBACK_LINKS)
+    say(f"\nDashboard: {control.call(home, 'gateway', 'dashboard.link')['localUrl']}")
     if not hooked:
         say("Next: no agent's requests reach Pagr yet. See the warning above.")
     elif linked:
         programs = " or ".join(f"`{agent.name}`" for agent in hooked)
         say(f"Next: run {programs} as usual. Its requests reach you on {', '.join(linked)}.")
     else:
-        say("Next: link your phone with `pagr channel add telegram`.")
+        say("Next: open the dashboard, or link your phone with `pagr channel add telegram`.")

@@ -44,6 +44,7 @@ class _Session:
         while True:
             self.scope.deadline = trio.current_time() + frames.SILENCE_SECONDS
             frame = frames.frame_for_gateway(await self._link.receive())
+            await trio.lowlevel.checkpoint_if_cancelled()  # It may have just been revoked.
             if isinstance(frame, frames.Pong):
                 continue
             if not isinstance(frame, frames.EventFrame) or frame.event.device_id != self._device_id:
@@ -103,6 +104,14 @@ class Bridges:
         for session in self._sessions.values():
             session.scope.cancel()
 
+    def revoke(self, device_id: str) -> None:
+        with self._context.store.transaction():
+            self._context.store.devices.revoke(device_id)
+        if session := self._sessions.get(device_id):
+            session.close_code = frames.CLOSE_AUTH_FAILED
+            session.scope.cancel()
+        Reports(self._context, device_id).withdraw_all()
+
     async def push_settings(self) -> list[str]:
         """Wait until each connected bridge has answered the newest settings. Returns problems."""
         revision = self._context.store.owner.revision()
@@ -149,11 +158,18 @@ class Bridges:
         claim = device_claim(device_id, nonce)
         if device is None or not is_signed(device.public_key, claim, response.signature):
             return "bad_signature"
+        if device.revoked:
+            return "revoked"
         if response.protocol_version != frames.PROTOCOL_VERSION:
             return "protocol_version"
         return None
 
     async def _run_session(self, link: Link, device_id: str) -> int:
+        devices = self._context.store.devices
+        device = devices.find(device_id)
+        if device is None or device.revoked:  # While it was being told that it was signed in.
+            return frames.CLOSE_AUTH_FAILED
+        devices.mark_seen(device_id, self._context.wall_ms())
         if older := self._sessions.get(device_id):
             older.close_code = frames.CLOSE_REPLACED
             older.scope.cancel()
@@ -166,4 +182,6 @@ class Bridges:
             if self._sessions.get(device_id) is session:
                 del self._sessions[device_id], self._context.online[device_id]
                 self._context.devices_changed.notify()
+                self._context.requests_changed.notify()
+                devices.mark_seen(device_id, self._context.wall_ms())
         return session.close_code

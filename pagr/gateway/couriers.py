@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 import trio
 
-from pagr.gateway.channels.base import Channel
+from events.errors import PagrError, Refused
+from pagr.gateway.channels.base import Channel, ChannelError
 from pagr.gateway.context import Context
+from pagr.gateway.conversation import wording
 from pagr.gateway.courier import Courier
 from pagr.gateway.store.channels import ChannelRecord
 
@@ -31,6 +33,20 @@ class Couriers:
 
     def find(self, kind: str) -> Courier | None:
         return self._running[kind].courier if kind in self._running else None
+
+    def problems(self) -> dict[str, str]:
+        found = {kind: running.courier.problem for kind, running in self._running.items()}
+        return {kind: problem for kind, problem in found.items() if problem}
+
+    async def send_test(self, kind: str) -> None:
+        record, courier = self._context.store.channels.find(kind), self.find(kind)
+        if not (record and record.person and courier):
+            raise Refused(f"No {kind} chat is linked.", f"Link one with `pagr channel add {kind}`.")
+        try:
+            await courier.channel.send(record.person, wording.TEST)
+        except ChannelError as error:
+            hint = "Mend that, then send a test again."
+            raise PagrError(f"The test message was not sent: {error}.", hint) from None
 
     def reload(self) -> None:
         records = {record.kind: record for record in self._context.store.channels.all()}

@@ -27,7 +27,8 @@ from pagr.gateway.couriers import Couriers
 from pagr.gateway.local import open_store
 from pagr.gateway.methods import gateway_methods
 from pagr.gateway.store.devices import Device
-from pagr.gateway.web.app import BRIDGE_ROUTE, build_app
+from pagr.gateway.web.app import build_app
+from pagr.gateway.web.bridge_routes import BRIDGE_ROUTE
 from pagr.home import Home
 from pagr.identity import Config, Identity
 from pagr.sockets import Connection, answer_call, serve_socket
@@ -40,10 +41,10 @@ log = structlog.get_logger()
 async def serve_gateway(home: Home, port: int | None, stop: trio.Event) -> None:
     identity = Identity(home)
     with closing(open_store(home)) as store:
-        context = Context(store, SystemClock(), Entropy(os.urandom))
-        bridges = Bridges(context)
         listening = _listen(port, identity.config())
-        address = f"127.0.0.1:{listening.getsockname()[1]}"
+        context = Context(store, SystemClock(), Entropy(os.urandom), listening.getsockname()[1])
+        bridges = Bridges(context)
+        address = f"127.0.0.1:{context.port}"
         _pair_with_own_bridge(context, bridges, identity, f"ws://{address}{BRIDGE_ROUTE}")
 
         async def stopping() -> None:
@@ -61,7 +62,7 @@ async def serve_gateway(home: Home, port: int | None, stop: trio.Event) -> None:
             await nursery.start(serve_socket, home.socket("gateway"), control)
             log.info("gateway ready", address=address)
             serve = partial(hypercorn.trio.serve, shutdown_trigger=stopping)
-            app = _ending_on_storage_faults(build_app(bridges), nursery)
+            app = _ending_on_storage_faults(build_app(context, bridges, couriers), nursery)
             await serve(app, _server_config(listening))  # type: ignore[arg-type]
             nursery.cancel_scope.cancel()
 

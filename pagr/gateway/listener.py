@@ -2,12 +2,14 @@
 
 import hmac
 
+from pagr.gateway.access.links import new_step_up_path
+from pagr.gateway.answering import pass_on
 from pagr.gateway.context import Context
 from pagr.gateway.conversation import wording
 from pagr.gateway.conversation.binding import LINGER_MS, Bound, Doubt, NoMatch, bind
 from pagr.gateway.conversation.model import Inbound, Text
 from pagr.gateway.conversation.replies import read_reply
-from pagr.gateway.store.approvals import CODE_REST_MS, SentAnswer
+from pagr.gateway.store.approvals import CODE_REST_MS
 from pagr.gateway.store.channels import ChannelRecord
 
 
@@ -65,24 +67,24 @@ class Listener:
             case Bound() as bound:
                 self._store.channels.set_question(self._kind, None)
                 self._store.outbox.mark_replied(self._kind, bound.request.id, inbound.position)
-                return self._answer(bound, now_ms)
+                return self._answer(bound)
             case Doubt(pending=candidates, ended=ended, question=asked):
                 self._store.channels.set_question(self._kind, asked or question)
                 return wording.which_one(candidates, ended, asked.decision if asked else None)
             case NoMatch(pending=candidates):
                 return wording.no_match(candidates)
 
-    def _answer(self, bound: Bound, now_ms: int) -> Text | None:
+    def _answer(self, bound: Bound) -> Text | None:
         """Says nothing when all is well: only the bridge can say that it counted."""
-        request = bound.request
-        if not request.is_pending(now_ms):
-            return wording.too_late(request)
-        if earlier := self._store.approvals.answer(request.id):
-            return wording.already_answered(request, earlier.decision)
-        key = self._context.entropy.token()
-        answer = SentAnswer(request.id, key, bound.decision, "text", self._kind, bound.message)
-        self._store.approvals.save_answer(answer)
-        if request.device_id not in self._context.online:
-            return wording.offline(request)
-        self._context.online[request.device_id].notify()
+        request, context = bound.request, self._context
+        match pass_on(context, request, bound.decision, "text", self._kind, bound.message):
+            case "ended":
+                return wording.too_late(request)
+            case "already_answered" if earlier := self._store.approvals.answer(request.id):
+                return wording.already_answered(request, earlier.decision)
+            case "needs_step_up":
+                link = context.link_base() + new_step_up_path(context, request)
+                return wording.step_up(request, link)
+            case "offline":
+                return wording.offline(request)
         return None

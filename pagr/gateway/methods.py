@@ -5,12 +5,11 @@ from collections.abc import Mapping
 
 import trio
 
-from events.errors import PagrError, Refused
+from events.errors import PagrError
 from pagr import __version__
+from pagr.gateway.access.links import new_sign_in_path
 from pagr.gateway.bridges import Bridges
-from pagr.gateway.channels.base import ChannelError
 from pagr.gateway.context import Context
-from pagr.gateway.conversation import wording
 from pagr.gateway.couriers import Couriers
 from pagr.sockets import Method
 
@@ -21,21 +20,19 @@ def gateway_methods(
     context: Context, bridges: Bridges, couriers: Couriers, url: str
 ) -> dict[str, Method]:
     async def status(_: Mapping[str, str]) -> object:
-        running = {
-            channel.kind: couriers.find(channel.kind) for channel in context.store.channels.all()
-        }
         return {
             "pid": os.getpid(),
             "version": __version__,
             "url": url,
             "bridges": len(context.online),
-            "channelProblems": {kind: c.problem for kind, c in running.items() if c and c.problem},
+            "channelProblems": couriers.problems(),
         }
 
     async def reload_channels(_: Mapping[str, str]) -> None:
         couriers.reload()
 
     async def push_settings(_: Mapping[str, str]) -> object:
+        context.requests_changed.notify()
         with trio.move_on_after(_SYNC_SECONDS):
             return {"problems": await bridges.push_settings(), "bridges": len(context.online)}
         raise PagrError(
@@ -44,19 +41,16 @@ def gateway_methods(
         )
 
     async def test_channel(params: Mapping[str, str]) -> None:
-        kind = params.get("kind", "")
-        record, courier = context.store.channels.find(kind), couriers.find(kind)
-        if not (record and record.person and courier):
-            raise Refused(f"No {kind} chat is linked.", f"Link one with `pagr channel add {kind}`.")
-        try:
-            await courier.channel.send(record.person, wording.TEST)
-        except ChannelError as error:
-            hint = "Mend that, then run `pagr channel test` again."
-            raise PagrError(f"The test message was not sent: {error}.", hint) from None
+        await couriers.send_test(params.get("kind", ""))
+
+    async def sign_in_link(_: Mapping[str, str]) -> object:
+        path, base = new_sign_in_path(context), context.link_base()
+        return {"url": base + path, "localUrl": url + path}
 
     return {
         "status": status,
         "channels.reload": reload_channels,
         "channels.test": test_channel,
+        "dashboard.link": sign_in_link,
         "settings.push": push_settings,
     }

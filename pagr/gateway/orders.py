@@ -8,7 +8,15 @@ from msgspec import UNSET
 from msgspec.structs import asdict
 
 from events.verdict import preview_hash
-from events.wire.commands import ApprovalAnswer, Body, PublicPolicy, RespondToApproval, SyncPolicy
+from events.wire.commands import (
+    ApprovalAnswer,
+    Body,
+    ForgetProject,
+    ProjectRef,
+    PublicPolicy,
+    RespondToApproval,
+    SyncPolicy,
+)
 from events.wire.reports import Ack
 from pagr.gateway.context import Context
 from pagr.gateway.conversation import wording
@@ -29,7 +37,7 @@ class Orders:
         self._store = context.store
         self._notary = notary
         self._device_id = device_id
-        self._unacked: dict[str, _Order] = {}  # By subject: an approval's id, or the settings.
+        self._unacked: dict[str, _Order] = {}  # By subject: an approval, a project or the settings.
         self._syncing: tuple[int, PublicPolicy, str] | None = None
 
     def take_new(self) -> list[Body]:
@@ -43,6 +51,11 @@ class Orders:
         for answer in self._store.approvals.unacked_answers(self._device_id):
             if answer.approval_id not in self._unacked and (body := self._answer_command(answer)):
                 new[answer.approval_id] = _Order(body, partial(self._answered, answer))
+        for project_id, key in self._store.devices.removals(self._device_id).items():
+            if project_id not in self._unacked:
+                target = ProjectRef(project_id)
+                removal = self._notary.command(ForgetProject, target, self._device_id, key)
+                new[project_id] = _Order(removal, partial(self._removed, project_id))
         self._unacked |= new
         return [order.body for order in new.values()]
 
@@ -77,6 +90,12 @@ class Orders:
             self._store.devices.mark_synced(self._device_id, revision)
         self._context.devices_changed.notify()
 
+    def _removed(self, project_id: str, ack: Ack) -> None:
+        self._store.devices.end_removal(self._device_id, project_id)
+        if ack.status == "completed" or ack.error_code == "unknown_project":
+            self._store.devices.remove_project(self._device_id, project_id)
+        self._context.devices_changed.notify()
+
     def _answer_command(self, answer: SentAnswer) -> Body | None:
         request = self._store.approvals.find(answer.approval_id)
         if request is None:
@@ -103,6 +122,8 @@ class Orders:
             self._store.approvals.save_answer(answer._replace(acked=True))
             return
         self._store.approvals.drop_answer(answer.approval_id)  # It can be answered again.
+        self._context.note_refusal(request.id, _cause(ack))
+        self._context.requests_changed.notify()
         if answer.channel:
             self._store.outbox.mark_unreplied(answer.channel, answer.approval_id)
             self._store.outbox.add_note(answer.channel, wording.refused(request, _cause(ack)))

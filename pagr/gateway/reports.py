@@ -29,7 +29,25 @@ class Reports:
                     self._store.devices.save_project(self._device_id, project)
                 case ProjectGone(project_id=project_id):
                     self._store.devices.remove_project(self._device_id, project_id)
+        self._announce()
+
+    def withdraw_all(self) -> None:
+        with self._store.transaction():
+            self._withdraw_except(set())
+        self._announce()
+
+    def _announce(self) -> None:
         self._context.outbox_changed.notify()
+        self._context.requests_changed.notify()
+
+    def _origin(self, prompt: Prompt) -> str | None:
+        namesakes = self._store.devices.namesakes(prompt.project_name)
+        device = self._store.devices.find(self._device_id)
+        if len(namesakes) < 2 or device is None:
+            return None
+        own = (p.repo_hint for _, p in namesakes if p.project_id == prompt.project_id)
+        hint = next(own, None)
+        return f"{hint.name} on {device.name}" if hint and hint.name else f"on {device.name}"
 
     def _requested(self, prompt: Prompt, sent_at: str) -> None:
         if self._store.approvals.find(prompt.approval_id):
@@ -39,7 +57,8 @@ class Reports:
         code = None if prompt.tier == "A" else self._store.approvals.next_code(now_ms)
         asked_ms = from_iso(prompt.requested_at) + skew_ms
         ends_ms = from_iso(prompt.expires_at) + skew_ms
-        self._store.approvals.save(Request(self._device_id, prompt, code, now_ms, ends_ms))
+        request = Request(self._device_id, prompt, code, now_ms, ends_ms)
+        self._store.approvals.save(request._replace(origin=self._origin(prompt)))
         if code is None:
             return
         delay_ms = self._store.owner.settings().text_delay_seconds * 1000
@@ -54,7 +73,8 @@ class Reports:
         now_ms = self._context.now_ms()
         known = self._store.approvals.find(news.approval_id)
         if known is None:
-            known = Request(self._device_id, news.request, None, now_ms, now_ms)
+            origin = self._origin(news.request)
+            known = Request(self._device_id, news.request, None, now_ms, now_ms, origin=origin)
         elif known.device_id != self._device_id or _is_outdated(news, known):
             return
         ended = known._replace(
@@ -82,7 +102,9 @@ class Reports:
     def _greeted(self, hello: Hello) -> None:
         self._store.devices.replace_projects(self._device_id, hello.projects)
         # The bridge has told us every ending that it remembers. It has forgotten these.
-        still_pending = set(hello.pending_approvals)
+        self._withdraw_except(set(hello.pending_approvals))
+
+    def _withdraw_except(self, still_pending: set[str]) -> None:
         for request in self._store.approvals.unresolved(self._device_id):
             if request.id not in still_pending:
                 self._end(request._replace(outcome="canceled"))

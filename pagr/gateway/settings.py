@@ -1,11 +1,13 @@
 """The person's settings. The gateway keeps them, and pushes the policy to each bridge."""
 
 from typing import Annotated
+from urllib.parse import urlsplit
 
 from msgspec import Meta
 
 from events.base import Value
 from events.policy import Policy
+from pagr.addresses import is_loopback
 
 MAX_TEXT_DELAY_SECONDS = 600
 
@@ -13,3 +15,9 @@ MAX_TEXT_DELAY_SECONDS = 600
 class Settings(Value, frozen=True):
     policy: Policy = Policy()
     text_delay_seconds: Annotated[int, Meta(ge=0, le=MAX_TEXT_DELAY_SECONDS)] = 10
+    public_url: str | None = None  # Where a phone reaches the gateway: a scheme and a host.
+
+    @property
+    def has_unreachable_links(self) -> bool:
+        local = self.public_url is None or is_loopback(urlsplit(self.public_url).hostname)
+        return local and not self.policy.high_risk_by_text

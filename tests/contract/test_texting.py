@@ -29,19 +29,6 @@ def test_tier_c_carries_its_line_and_can_be_approved(pagr, telegram):
     assert telegram.edits[-1]["text"].endswith("✅ Approved.")
 
 
-def test_with_high_risk_by_text_off_tier_c_can_only_be_denied(pagr, telegram):
-    pagr.set("high-risk-by-text", "off")
-    hook = pagr.agent.ask("vercel --prod")
-    telegram.wait_for("Wants to run")
-
-    telegram.say("yes")
-    telegram.wait_for("is high-risk")
-    telegram.say("no")
-
-    assert hook.behavior() == "deny"
-    assert [event["cause"] for event in pagr.events("decision.refused")] == ["needs_step_up"]
-
-
 def test_a_deny_passes_its_reason_to_the_agent(pagr, telegram):
     hook = pagr.agent.ask("npm install zod")
     assert "production-level" not in telegram.wait_for("Wants to run")["text"]

@@ -1,6 +1,6 @@
 """What `pagr up` tells the person that they could not guess."""
 
-from pagr.cli.setting_names import SANDBOX_CAUTION
+from pagr.gateway.setting_names import SANDBOX_CAUTION
 
 
 def test_what_reaches_the_phone_in_auto_mode(pagr):

@@ -13,9 +13,7 @@ from pagr.agents.claude.session_files import Transcript, session_status
 _LOOK_SECONDS = 0.1
 _IDLE_LOOK_SECONDS = 1
 _STALE_STATUS_SECONDS = 0.3  # Before this, "waiting" may still speak of the dialog before.
-_CLOSED_FOR_SECONDS = (
-    0.5  # Outlasts the gap between two dialogs, and lets a No show itself.
-)
+_CLOSED_FOR_SECONDS = 0.5  # Outlasts the gap between two dialogs, and lets a No show itself.
 _ROW_SECONDS = 2  # A refusal's row is written within 0.3 s on an idle machine.
 _RUNNING_SECONDS = 900  # Longer than Claude Code lets a command run in the foreground.
 

@@ -18,6 +18,7 @@ class Request(NamedTuple):
     decided_by: DecidedBy | None = None
     delivery: Delivery | None = None
     receipt: Receipt | None = None
+    origin: str | None = None  # Tells its project apart from another with the same name.
 
     @property
     def id(self) -> str:

@@ -1,16 +1,18 @@
 """Everything that Pagr says to the person."""
 
 from collections.abc import Sequence
+from urllib.parse import urlsplit
 
 from events.base import ActionType, Decision, Provider
 from events.text import one_line, utf16_prefix, visible
 from events.verdict import MAX_PREVIEW_UNITS
+from pagr.addresses import is_loopback
 from pagr.gateway.conversation.model import Request, Span, Text
 
 TIER_C_LINE = "⚠️ This is a production-level action."
 
-_AGENTS: dict[Provider, str] = {"claude": "Claude Code", "codex": "Codex", "script": "Script"}
-_WISHES: dict[ActionType, str] = {
+AGENTS: dict[Provider, str] = {"claude": "Claude Code", "codex": "Codex", "script": "Script"}
+WISHES: dict[ActionType, str] = {
     "command_execution": "Wants to run",
     "file_change": "Wants to change",
     "permission": "Wants permission",
@@ -18,7 +20,7 @@ _WISHES: dict[ActionType, str] = {
     "other": "Wants to",
 }
 _REFUSALS = {
-    "needs_step_up": "is high-risk, and approving those by text is off. You can still deny it.",
+    "needs_step_up": "is high-risk, and its machine takes only a step-up. You can still deny it.",
     "expired": "was not answered: that machine's clock and the gateway's disagree.",
 }
 _MOST_LISTED = 10
@@ -49,14 +51,32 @@ def prompt(request: Request) -> Text:
     lines.append(" · ".join(facts))
     if asked.tier == "C":
         lines.append(TIER_C_LINE)
-    lines.append("Reply approve or deny." if request.outcome is None else _fate(request))
+    lines.append("Reply approve or deny." if request.outcome is None else fate(request))
     return (
         Span("🔐 "),
-        Span(f"{one_line(asked.project_name, 80)} · {_AGENTS[asked.provider]}", "bold"),
-        Span(f"\n{_WISHES[asked.action_type]}: "),
-        # A bridge has escaped and cut it already. This only bounds one that has not.
-        Span(utf16_prefix(visible(asked.preview), 2 * MAX_PREVIEW_UNITS), "code"),
+        Span(_heading(request), "bold"),
+        Span(f"\n{WISHES[asked.action_type]}: "),
+        Span(preview(request), "code"),
         Span("\n" + "\n".join(lines)),
+    )
+
+
+def preview(request: Request) -> str:
+    """A bridge has escaped and cut it already. This only bounds one that has not."""
+    return utf16_prefix(visible(request.prompt.preview), 2 * MAX_PREVIEW_UNITS)
+
+
+def step_up(request: Request, link: str) -> Text:
+    where = "\nIt opens only on the gateway's own machine, until public-url is set."
+    return (
+        Span(_heading(request), "bold"),
+        Span(f" {WISHES[request.prompt.action_type].lower()}: "),
+        Span(preview(request), "code"),
+        Span(
+            "\nThis is high-risk, so I can't take a text approval."
+            f" Open this signed link to approve (expires soon): {link}"
+            + (where if is_loopback(urlsplit(link).hostname) else "")
+        ),
     )
 
 
@@ -64,11 +84,11 @@ def receipt(request: Request, sent: Decision) -> Text:
     lost = request.decided_by == "terminal"
     answer = "approval" if sent == "allow" else "deny"
     aside = f" Your {answer} came too late to count." if lost else ""
-    return (Span(f"{_fate(request)}{aside}\n"), *_brief(request))
+    return (Span(f"{fate(request)}{aside}\n"), *_brief(request))
 
 
 def too_late(request: Request) -> Text:
-    return (Span(f"That request has already ended. {_fate(request)}\n"), *_brief(request))
+    return (Span(f"That request has already ended. {fate(request)}\n"), *_brief(request))
 
 
 def already_answered(request: Request, decision: Decision) -> Text:
@@ -84,8 +104,11 @@ def offline(request: Request) -> Text:
 
 
 def refused(request: Request, cause: str) -> Text:
-    problem = _REFUSALS.get(cause, f"was not answered: its machine said {one_line(cause, 80)}.")
-    return plain(f"#{request.code} {problem}")
+    return plain(f"#{request.code} {refusal(cause)}")
+
+
+def refusal(cause: str) -> str:
+    return _REFUSALS.get(cause, f"was not answered: its machine said {one_line(cause, 80)}.")
 
 
 def which_one(pending: Sequence[Request], ended: Sequence[Request], verb: Decision | None) -> Text:
@@ -123,6 +146,13 @@ def waiting(pending: Sequence[Request]) -> Text:
     return (Span("Waiting for an answer:"), *_listing(pending))
 
 
+def _heading(request: Request) -> str:
+    origin = f" ({one_line(request.origin, 100)})" if request.origin else ""
+    return (
+        f"{one_line(request.prompt.project_name, 80)}{origin} · {AGENTS[request.prompt.provider]}"
+    )
+
+
 def _listing(requests: Sequence[Request]) -> Text:
     spans = [span for request in requests[:_MOST_LISTED] for span in (Span("\n"), *_brief(request))]
     if len(requests) > _MOST_LISTED:
@@ -133,11 +163,12 @@ def _listing(requests: Sequence[Request]) -> Text:
 def _brief(request: Request) -> Text:
     asked = request.prompt
     warning = "⚠️ " if asked.tier == "C" else ""
-    label = f"#{request.code} {warning}{one_line(asked.project_name, 40)}: "
+    origin = f" ({one_line(request.origin, 60)})" if request.origin else ""
+    label = f"#{request.code} {warning}{one_line(asked.project_name, 40)}{origin}: "
     return Span(label), Span(one_line(asked.preview, 80) or " ", "code")
 
 
-def _fate(request: Request) -> str:
+def fate(request: Request) -> str:
     ran = f" It {request.receipt.in_words()}." if request.receipt else ""
     return _outcome(request) + ran
 

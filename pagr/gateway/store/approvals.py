@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from events.base import Decision, Receipt, RemoteRoute
+from events.base import Decision, Receipt, RemoteRoute, Value
 from events.wire.reports import Prompt
 from pagr.gateway.conversation.model import Request
 
@@ -30,8 +30,10 @@ class SentAnswer(NamedTuple):
 
 
 def request_from(row: Sequence[Any]) -> Request:
-    request = Request(row[0], _decode_prompt(row[1]), *row[2:-1])
-    return request._replace(receipt=row[-1] and msgspec.json.decode(row[-1], type=Receipt))
+    fields = dict(zip(Request._fields, row, strict=True))
+    fields["prompt"] = _decode_prompt(fields["prompt"])
+    fields["receipt"] = fields["receipt"] and msgspec.json.decode(fields["receipt"], type=Receipt)
+    return Request(**fields)
 
 
 class Approvals:
@@ -47,16 +49,41 @@ class Approvals:
     def textable(self, now_ms: int) -> list[Request]:
         return self._select("code IS NOT NULL AND ends_ms > ? AND outcome IS NULL", now_ms)
 
+    def current(self, now_ms: int, since_ms: int, most: int) -> list[Request]:
+        """What is pending, oldest first, and what a person was asked and has only just ended."""
+        query = (
+            f"SELECT {REQUEST_COLUMNS} FROM approvals INDEXED BY approvals_by_end"
+            " WHERE ends_ms > ? AND (ends_ms > ? OR ends_ms > seen_ms)"
+            " ORDER BY ends_ms <= ?, rowid LIMIT ?"
+        )
+        found = map(request_from, self._db.execute(query, (since_ms, now_ms, now_ms, most)))
+        return sorted(found, key=lambda request: request.seen_ms)
+
+    def count_pending(self, now_ms: int) -> int:
+        query = "SELECT count(*) FROM approvals WHERE ends_ms > ? AND outcome IS NULL"
+        return int(self._db.execute(query, (now_ms,)).fetchone()[0])
+
+    def ended(self, now_ms: int, before: str | None, most: int) -> list[Request]:
+        """Newest first, from just after the approval `before`."""
+        query = (
+            f"SELECT {REQUEST_COLUMNS} FROM approvals WHERE (outcome NOT NULL OR +ends_ms <= ?)"
+            " AND rowid < ifnull((SELECT rowid FROM approvals WHERE id = ?), 1 << 62)"
+            " ORDER BY rowid DESC LIMIT ?"
+        )
+        return [request_from(row) for row in self._db.execute(query, (now_ms, before, most))]
+
     def save(self, request: Request) -> None:
-        prompt = msgspec.json.encode(request.prompt).decode()
-        receipt = request.receipt and msgspec.json.encode(request.receipt).decode()
+        row = [
+            msgspec.json.encode(value).decode() if isinstance(value, Value) else value
+            for value in request
+        ]
         self._db.execute(
             f"INSERT INTO approvals (id, tier, {REQUEST_COLUMNS})"
-            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET"
+            f" VALUES (?, ?{', ?' * len(row)}) ON CONFLICT DO UPDATE SET"
             " ends_ms = excluded.ends_ms, outcome = excluded.outcome,"
             " decided_by = excluded.decided_by, delivery = excluded.delivery,"
             " receipt = excluded.receipt",
-            (request.id, request.prompt.tier, request.device_id, prompt, *request[2:-1], receipt),
+            (request.id, request.prompt.tier, *row),
         )
 
     def next_code(self, now_ms: int) -> int:

@@ -9,11 +9,15 @@ from pathlib import Path
 from events.errors import PagrError
 from pagr.faults import database_fault
 from pagr.gateway.store.approvals import Approvals
+from pagr.gateway.store.attempts import Attempts
 from pagr.gateway.store.channels import Channels
+from pagr.gateway.store.credentials import Credentials
 from pagr.gateway.store.devices import Devices
 from pagr.gateway.store.migrations import MIGRATIONS
 from pagr.gateway.store.outbox import Outbox
 from pagr.gateway.store.owner import Owner
+from pagr.gateway.store.pairings import Pairings
+from pagr.gateway.store.tokens import Tokens
 
 
 class Store:
@@ -27,6 +31,10 @@ class Store:
         self.approvals = Approvals(db)
         self.channels = Channels(db)
         self.outbox = Outbox(db)
+        self.credentials = Credentials(db)
+        self.tokens = Tokens(db)
+        self.attempts = Attempts(db)
+        self.pairings = Pairings(db)
 
     @classmethod
     def open(cls, path: Path) -> "Store":

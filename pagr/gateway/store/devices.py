@@ -15,6 +15,8 @@ class Device(NamedTuple):
     public_key: str
     embedded: bool
     synced_revision: int = 0
+    revoked: bool = False
+    seen_ms: int | None = None  # When it last connected or left, by the wall clock.
 
 
 class Devices:
@@ -25,13 +27,17 @@ class Devices:
         row = self._db.execute("SELECT * FROM devices WHERE id = ?", (device_id,)).fetchone()
         return Device(*row) if row else None
 
+    def all(self) -> list[Device]:
+        rows = self._db.execute("SELECT * FROM devices WHERE NOT revoked ORDER BY rowid")
+        return [Device(*row) for row in rows]
+
     def embedded(self) -> Device | None:
         row = self._db.execute("SELECT * FROM devices WHERE embedded").fetchone()
         return Device(*row) if row else None
 
     def save(self, device: Device) -> None:
         self._db.execute(
-            "INSERT INTO devices VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE"
+            "INSERT INTO devices VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE"
             " SET name = excluded.name, public_key = excluded.public_key",
             device,
         )
@@ -41,14 +47,43 @@ class Devices:
             "UPDATE devices SET synced_revision = ? WHERE id = ?", (revision, device_id)
         )
 
+    def mark_seen(self, device_id: str, wall_ms: int) -> None:
+        self._db.execute("UPDATE devices SET seen_ms = ? WHERE id = ?", (wall_ms, device_id))
+
+    def revoke(self, device_id: str) -> None:
+        """The row stays, so that the device can be told why it is refused."""
+        self._db.execute("UPDATE devices SET revoked = 1 WHERE id = ?", (device_id,))
+        self._db.execute("DELETE FROM removals WHERE device_id = ?", (device_id,))
+        self.replace_projects(device_id, ())
+
+    def namesakes(self, name: str) -> list[tuple[str, Project]]:
+        """Each project with this display name, and its device's id."""
+        query = "SELECT device_id, project FROM projects WHERE name = ?"
+        rows = self._db.execute(query, (name.casefold(),))
+        return [(device_id, msgspec.json.decode(text, type=Project)) for device_id, text in rows]
+
+    def removals(self, device_id: str) -> dict[str, str]:
+        """The projects that it has yet to forget, each with its command's idempotency key."""
+        query = "SELECT project_id, idempotency_key FROM removals WHERE device_id = ?"
+        return dict(self._db.execute(query, (device_id,)))
+
+    def ask_removal(self, device_id: str, project_id: str, key: str) -> None:
+        query = "INSERT OR IGNORE INTO removals VALUES (?, ?, ?)"
+        self._db.execute(query, (device_id, project_id, key))
+
+    def end_removal(self, device_id: str, project_id: str) -> None:
+        query = "DELETE FROM removals WHERE device_id = ? AND project_id = ?"
+        self._db.execute(query, (device_id, project_id))
+
     def projects(self, device_id: str) -> list[Project]:
         rows = self._db.execute("SELECT project FROM projects WHERE device_id = ?", (device_id,))
         return [msgspec.json.decode(text, type=Project) for (text,) in rows]
 
     def save_project(self, device_id: str, project: Project) -> None:
+        name, text = project.display_name.casefold(), msgspec.json.encode(project).decode()
         self._db.execute(
-            "INSERT OR REPLACE INTO projects VALUES (?, ?, ?)",
-            (device_id, project.project_id, msgspec.json.encode(project).decode()),
+            "INSERT OR REPLACE INTO projects VALUES (?, ?, ?, ?)",
+            (device_id, project.project_id, name, text),
         )
 
     def remove_project(self, device_id: str, project_id: str) -> None:

@@ -9,21 +9,55 @@ MIGRATIONS = (
         settings TEXT NOT NULL,
         settings_revision INTEGER NOT NULL,
         boot TEXT,
-        boot_ms INTEGER
+        boot_ms INTEGER,
+        password_hash TEXT
+    );
+    CREATE TABLE passkeys (
+        id BLOB PRIMARY KEY,
+        public_key BLOB NOT NULL,
+        sign_count INTEGER NOT NULL,
+        site TEXT NOT NULL,
+        name TEXT NOT NULL,
+        added_ms INTEGER NOT NULL
+    );
+    CREATE TABLE tokens (
+        purpose TEXT NOT NULL,
+        digest BLOB NOT NULL,
+        until_ms INTEGER NOT NULL,
+        PRIMARY KEY (purpose, digest)
+    ) WITHOUT ROWID;
+    CREATE TABLE attempts (id INTEGER PRIMARY KEY, purpose TEXT NOT NULL, at_ms INTEGER NOT NULL);
+    CREATE TABLE pairings (
+        id TEXT PRIMARY KEY,
+        code TEXT NOT NULL,
+        name TEXT NOT NULL,
+        public_key TEXT NOT NULL,
+        until_ms INTEGER NOT NULL,
+        device_id TEXT
     );
     CREATE TABLE devices (
         id TEXT PRIMARY KEY,
         name TEXT NOT NULL,
         public_key TEXT NOT NULL,
         embedded INTEGER NOT NULL,
-        synced_revision INTEGER NOT NULL DEFAULT 0
+        synced_revision INTEGER NOT NULL DEFAULT 0,
+        revoked INTEGER NOT NULL DEFAULT 0,
+        seen_ms INTEGER
+    );
+    CREATE TABLE removals (
+        device_id TEXT NOT NULL REFERENCES devices ON DELETE CASCADE,
+        project_id TEXT NOT NULL,
+        idempotency_key TEXT NOT NULL,
+        PRIMARY KEY (device_id, project_id)
     );
     CREATE TABLE projects (
         device_id TEXT NOT NULL REFERENCES devices ON DELETE CASCADE,
         id TEXT NOT NULL,
+        name TEXT NOT NULL,
         project TEXT NOT NULL,
         PRIMARY KEY (device_id, id)
     );
+    CREATE INDEX projects_by_name ON projects (name);
     CREATE TABLE approvals (
         id TEXT PRIMARY KEY,
         device_id TEXT NOT NULL,
@@ -35,9 +69,11 @@ MIGRATIONS = (
         outcome TEXT,
         decided_by TEXT,
         delivery TEXT,
-        receipt TEXT
+        receipt TEXT,
+        origin TEXT
     );
     CREATE INDEX approvals_pending ON approvals (device_id) WHERE outcome IS NULL;
+    CREATE INDEX approvals_by_end ON approvals (ends_ms);
     CREATE INDEX approvals_coded ON approvals (ends_ms) WHERE code IS NOT NULL;
     CREATE TABLE answers (
         approval_id TEXT PRIMARY KEY REFERENCES approvals,

@@ -1,5 +1,6 @@
 """The one person whom a gateway serves, its signing key and their settings."""
 
+import hmac
 import sqlite3
 
 import msgspec
@@ -17,7 +18,8 @@ class Owner:
     def establish(self, entropy: Entropy, policy: Policy) -> None:
         """Does nothing after the first time."""
         self._db.execute(
-            "INSERT OR IGNORE INTO gateway VALUES (1, ?, ?, ?, 0, NULL, NULL)",
+            "INSERT OR IGNORE INTO gateway (id, user_id, signing_seed, settings, settings_revision)"
+            " VALUES (1, ?, ?, ?, 0)",
             (entropy.new_id("usr"), entropy.random_bytes(32), _encode(Settings(policy))),
         )
 
@@ -26,6 +28,9 @@ class Owner:
 
     def signing_seed(self) -> bytes:
         return bytes(self._db.execute("SELECT signing_seed FROM gateway").fetchone()[0])
+
+    def key_for(self, purpose: str) -> bytes:
+        return hmac.digest(self.signing_seed(), f"pagr.key.v1:{purpose}".encode(), "sha256")
 
     def boot_ms(self, now: Moment) -> int:
         """When the machine booted, by the wall clock as it stood when first asked."""

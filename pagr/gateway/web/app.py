@@ -1,55 +1,46 @@
 """The routes that the gateway serves."""
 
 from starlette.applications import Starlette
+from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
-from starlette.routing import Route, WebSocketRoute
-from starlette.websockets import WebSocket, WebSocketDisconnect
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
 
-from actors.ports import LinkClosed
-from events.wire.frames import CLOSE_POLICY_VIOLATION, CLOSE_TOO_BIG, MAX_FRAME_BYTES
 from pagr.gateway.bridges import Bridges
-
-BRIDGE_ROUTE = "/v1/bridge"
+from pagr.gateway.context import Context
+from pagr.gateway.couriers import Couriers
+from pagr.gateway.web.bridge_routes import bridge_routes
+from pagr.gateway.web.guards import HEALTH_ROUTE, Guards
+from pagr.gateway.web.pages import approvals, channels, machines, settings, sign_in, step_up
+from pagr.gateway.web.proof import Proof
+from pagr.gateway.web.visit import Pages, Visit
 
 _MAX_BODY_BYTES = 64 << 10
 
 
-class _ServerLink:
-    def __init__(self, socket: WebSocket) -> None:
-        self._socket = socket
-
-    async def send(self, text: str) -> None:
-        try:
-            await self._socket.send_text(text)
-        except (WebSocketDisconnect, RuntimeError):
-            raise LinkClosed("the bridge has left") from None
-
-    async def receive(self) -> str:
-        message = await self._socket.receive()
-        if message["type"] != "websocket.receive":
-            raise LinkClosed("the bridge has left")
-        text = message.get("text")
-        # The server's own limit counts characters rather than bytes.
-        if not isinstance(text, str) or len(text.encode()) > MAX_FRAME_BYTES:
-            await self.close(CLOSE_TOO_BIG if text else CLOSE_POLICY_VIOLATION)
-            raise LinkClosed("the message is binary or too large")
-        return text
-
-    async def close(self, code: int) -> None:
-        try:
-            await self._socket.close(code)
-        except (WebSocketDisconnect, RuntimeError):
-            raise LinkClosed("the bridge has left") from None
+def build_app(context: Context, bridges: Bridges, couriers: Couriers) -> Starlette:
+    pages, proof = Pages(context), Proof(context)
+    approvals.add_to(pages, context)
+    machines.add_to(pages, context, bridges)
+    channels.add_to(pages, context, couriers)
+    settings.add_to(pages, context, bridges, proof)
+    sign_in.add_to(pages, context, proof)
+    step_up.add_to(pages, context, proof)
+    pages.get("/{anything:path}", _not_found, public=True)
+    routes = [
+        Route(HEALTH_ROUTE, _health),
+        Mount("/static", StaticFiles(packages=[("pagr.gateway.web", "static")])),
+        *bridge_routes(context, bridges),
+        *pages.routes,
+    ]
+    guards = Middleware(Guards, context)
+    return Starlette(routes=routes, middleware=[guards], max_body_size=_MAX_BODY_BYTES)
 
 
-def build_app(bridges: Bridges) -> Starlette:
-    async def health(_: Request) -> Response:
-        return PlainTextResponse("Pagr's gateway is running.\n")
+async def _health(_: Request) -> Response:
+    return PlainTextResponse("Pagr's gateway is running.\n")
 
-    async def bridge(socket: WebSocket) -> None:
-        await socket.accept()
-        await bridges.serve(_ServerLink(socket))
 
-    routes = [Route("/", health), Route("/healthz", health), WebSocketRoute(BRIDGE_ROUTE, bridge)]
-    return Starlette(routes=routes, max_body_size=_MAX_BODY_BYTES)
+async def _not_found(visit: Visit) -> Response:
+    return visit.dead_end(404, "There is no such page", "Check the address.")

@@ -1,0 +1,117 @@
+"""The settings as a person names and types them, in the CLI and in the dashboard."""
+
+import re
+from typing import Literal, NamedTuple
+
+from msgspec.structs import replace
+
+from events.errors import BadUsage, Refused
+from events.policy import MAX_TIMEOUT_SECONDS, MIN_TIMEOUT_SECONDS, Policy
+from pagr.gateway.access.sites import as_origin
+from pagr.gateway.settings import MAX_TEXT_DELAY_SECONDS, Settings
+
+SANDBOX_CAUTION = "A Codex command approved this way may run outside its sandbox."
+LOOPBACK_LINKS = (
+    "Step-up links point at loopback, so a phone cannot open them."
+    " Put a TLS proxy before the gateway, and set public-url to its address."
+)
+
+_SWITCH_WORDS = {"on": True, "true": True, "yes": True, "off": False, "false": False, "no": False}
+
+Chosen = bool | int | str | None
+
+
+class Setting(NamedTuple):
+    field: str
+    title: str
+    meaning: str
+    kind: Literal["switch", "seconds", "address"] = "switch"
+    seconds: range = range(0)
+    caution: str | None = None  # Said whenever the switch is turned on.
+
+    def read(self, settings: Settings) -> Chosen:
+        value: Chosen = getattr(settings.policy if self._is_policy else settings, self.field)
+        return value
+
+    def write(self, settings: Settings, value: Chosen) -> Settings:
+        if self._is_policy:
+            return replace(settings, policy=replace(settings.policy, **{self.field: value}))
+        return replace(settings, **{self.field: value})
+
+    def parse(self, name: str, text: str) -> Chosen:
+        word = text.strip().lower()
+        if self.kind == "address":
+            return None if word in ("", "off", "none") else as_origin(text)
+        if self.kind == "switch":
+            if word not in _SWITCH_WORDS:
+                raise BadUsage(f'{name} cannot be "{text}".', "Set it to on or off.")
+            return _SWITCH_WORDS[word]
+        number = re.fullmatch(r"([0-9]{1,9}) ?s?", word)
+        if number is None or int(number[1]) not in self.seconds:
+            hint = f"Give a whole number of seconds from {self.seconds[0]} to {self.seconds[-1]}."
+            raise BadUsage(f'{name} cannot be "{text}".', hint)
+        return int(number[1])
+
+    @property
+    def _is_policy(self) -> bool:
+        return self.field in Policy.__struct_fields__
+
+
+SETTINGS = {
+    "smart-approvals": Setting(
+        "smart_approvals_tier_a",
+        "Smart approvals",
+        "Allow Tier A without asking, even outside Codex's sandbox",
+        caution=SANDBOX_CAUTION,
+    ),
+    "approval-timeout": Setting(
+        "approval_timeout_seconds",
+        "Approval timeout",
+        "How long a request waits before it is denied",
+        "seconds",
+        range(MIN_TIMEOUT_SECONDS, MAX_TIMEOUT_SECONDS + 1),
+    ),
+    "high-risk-by-text": Setting(
+        "high_risk_by_text",
+        "Approve high-risk actions by text",
+        "Let a text or a tap approve Tier C, with no password or passkey",
+    ),
+    "guard-auto-mode": Setting(
+        "guard_auto_mode", "Guard auto mode", "Ask about Tier C in Claude Code's auto mode"
+    ),
+    "text-delay": Setting(
+        "text_delay_seconds",
+        "Text delay",
+        "How long the terminal's own prompt has before a text is sent",
+        "seconds",
+        range(MAX_TEXT_DELAY_SECONDS + 1),
+    ),
+    "public-url": Setting(
+        "public_url", "Public address", "Where your phone reaches this gateway", "address"
+    ),
+}
+
+
+def find_setting(name: str) -> Setting:
+    if name not in SETTINGS:
+        raise BadUsage(f'There is no setting "{name}".', f"Use one of: {', '.join(SETTINGS)}.")
+    return SETTINGS[name]
+
+
+def spell(value: Chosen) -> str:
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    return f"{value} s" if isinstance(value, int) else value or "not set"
+
+
+def check_step_up_is_possible(old: Settings, new: Settings, credentials: int) -> None:
+    if old.policy.high_risk_by_text and not new.policy.high_risk_by_text and not credentials:
+        raise Refused(
+            "With high-risk-by-text off, allowing Tier C needs a password or a passkey.",
+            "First set one, with `pagr password` or in the dashboard's Settings.",
+        )
+
+
+def ends_step_up(old: Settings, new: Settings) -> bool:
+    """Such a change needs re-authentication."""
+    return new.policy.high_risk_by_text and not old.policy.high_risk_by_text
