@@ -3,6 +3,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tools.dashboard_client import Dashboard
 from tools.fake_telegram import FakeTelegram
 from tools.running_pagr import RunningPagr
 from tools.scratch import Scratch
@@ -47,6 +48,14 @@ def telegram(pagr):
         pagr.link(fake)
         yield fake
         assert fake.violations == []
+
+
+@pytest.fixture
+def dashboard(pagr):
+    """Signed in by link."""
+    signed_in = Dashboard(pagr.sign_in_link())
+    yield signed_in
+    signed_in.http.close()
 
 
 def pytest_sessionfinish(session):

@@ -2,6 +2,7 @@
 
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 from playwright.sync_api import Browser
@@ -56,6 +57,7 @@ def _fill(pagr: RunningPagr, telegram: FakeTelegram) -> None:
         pagr.agent.ask(command)
         pagr.pending(count)
     telegram.wait_for("pnpm add zod")
+    time.sleep(8)  # Until the two that have ended leave the list.
 
 
 def _photograph(browser: Browser, pagr: RunningPagr, folder: Path, state: str) -> None:

@@ -97,6 +97,10 @@ def describe(event: Event) -> str:
 def _sign(sign: str) -> str:
     if sign == "hook_dropped":
         return "the agent stopped its hook"
+    if sign == "still_running":
+        return "it went on with no refusal"
+    if sign in ("request_resolved", "item_ended"):
+        return f"the agent said: {sign.replace('_', ' ')}"
     return f"the agent's {sign.replace('_', ' ')} showed it"
 
 

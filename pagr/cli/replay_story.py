@@ -84,13 +84,13 @@ def _outcome(story: Story) -> str:
 def _delivery(approval: stored.Approval) -> str:
     if approval.ending is None:
         return "has had no answer"
+    if isinstance(approval.ending, stored.AnsweredInTerminal | stored.HandedBack):
+        return "was sent no answer by Pagr"
     if approval.superseded:
         return "acted on the terminal's answer, not on Pagr's"
     if approval.delivery:
         got_it = isinstance(approval.delivery, stored.Delivered)
         return "got the answer" if got_it else "never confirmed that it got an answer"
-    if isinstance(approval.ending, stored.AnsweredInTerminal | stored.HandedBack):
-        return "was sent no answer by Pagr"
     return "has not yet confirmed that it got the answer"
 
 

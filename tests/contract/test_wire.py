@@ -300,3 +300,24 @@ async def test_a_planted_secret_is_in_no_frame_event_or_diagnostic_line(pagr):
     everything = json.dumps(frames) + "".join(path.read_text("latin-1") for path in files)
     assert "cannot be read" in everything and "[masked]" in everything
     assert [command for command, secret in cases if leaks(secret, everything)] == []
+
+
+async def test_with_high_risk_by_text_off_only_a_step_up_allows_tier_c(pagr):
+    async with paired(pagr) as gateway:
+        await gateway.accept()
+        strict = {"smartApprovalsTierA": False, "approvalTimeoutSeconds": 600}
+        strict["highRiskByText"] = False
+        await gateway.command(envelope("settings.sync_public_policy", strict))
+        hook = gateway.pagr.agent.ask("vercel --prod")
+        prompt = await gateway.expect("approval.requested")
+
+        for route in ({}, {"via": "text"}, {"via": "dashboard"}):
+            signed = envelope("agent.respond_to_approval", answer(prompt, **route))
+            assert await gateway.command(signed) == ("failed", "invalid_payload")
+        assert hook.is_waiting
+        assert [e["cause"] for e in gateway.pagr.events("decision.refused")] == [
+            "needs_step_up"
+        ] * 3
+
+        await gateway.command(envelope("agent.respond_to_approval", answer(prompt, via="step_up")))
+        assert hook.behavior() == "allow"

@@ -15,15 +15,16 @@ _RECEIPT_SECONDS = 2
 class Card(NamedTuple):
     request: Request
     asked_ms: int  # By the wall clock.
-    is_open: bool  # Whether it takes an answer.
-    needs_step_up: bool
     state: str | None  # What became of it, or what stands in the way.
+    has_ended: bool = True
+    is_open: bool = False  # Whether it takes an answer.
+    needs_step_up: bool = False
 
 
 def card_for(context: Context, request: Request) -> Card:
     asked_ms = request.seen_ms + round((context.wall_ms() - context.now_ms()) / 1000) * 1000
     if not request.is_pending(context.now_ms()):
-        return Card(request, asked_ms, False, False, wording.fate(request))
+        return Card(request, asked_ms, wording.fate(request))
     online = request.device_id in context.online
     answered = context.store.approvals.answer(request.id) is not None
     state = None
@@ -33,8 +34,10 @@ def card_for(context: Context, request: Request) -> Card:
         state = "Your answer is on its way."
     elif cause := context.refusals.get(request.id):
         state = f"This {wording.refusal(cause)}"
-    stricter = context.refusals.get(request.id) == "needs_step_up"
-    return Card(request, asked_ms, not answered, stricter or needs_step_up(context, request), state)
+    step_up = needs_step_up(context, request) or context.refusals.get(request.id) == "needs_step_up"
+    return Card(
+        request, asked_ms, state, has_ended=False, is_open=not answered, needs_step_up=step_up
+    )
 
 
 async def await_receipt(context: Context, approval_id: str) -> None:
