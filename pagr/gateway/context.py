@@ -2,6 +2,7 @@
 
 from actors.ports import Clock, Entropy
 from actors.wakeup import Wakeup
+from pagr.gateway.conversation.model import Text
 from pagr.gateway.store.database import Store
 
 _REMEMBERED_REFUSALS = 100
@@ -22,6 +23,10 @@ class Context:
         self.refusals: dict[str, str] = {}  # Why a bridge would not take an answer, by approval.
         self._clock = clock
         self._boot_ms = store.owner.boot_ms(clock.now())
+
+    def tell(self, channel: str, text: Text) -> None:
+        self.store.notes.add(channel, text, self.now_ms())
+        self.outbox_changed.notify()
 
     def note_refusal(self, approval_id: str, cause: str) -> None:
         self.refusals[approval_id] = cause

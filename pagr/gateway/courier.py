@@ -1,7 +1,7 @@
-"""Carrying one channel's messages in and out. Its failures cost no other channel."""
+"""Keeping one channel going, and knowing what is wrong with it. Its failures cost no other."""
 
 from collections.abc import Awaitable, Callable
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 
 import structlog
 import trio
@@ -9,10 +9,13 @@ import trio
 from pagr.gateway.channels.base import Channel, ChannelError
 from pagr.gateway.context import Context
 from pagr.gateway.conversation import wording
-from pagr.gateway.conversation.model import Request, Shown, Text
 from pagr.gateway.listener import Listener
+from pagr.gateway.sender import Sender
 
 _LONGEST_PAUSE_SECONDS = 30
+_LONGEST_ADVISED_SECONDS = 3600
+_LASTING = "lasting"
+_RIVAL_SECONDS = 90  # Two pollers take turns, so one poll that works does not end their quarrel.
 
 log = structlog.get_logger()
 
@@ -21,21 +24,38 @@ class Courier:
     def __init__(self, context: Context, kind: str, channel: Channel) -> None:
         self.channel = channel
         self._context = context
-        self._outbox = context.store.outbox
+        self._channels = context.store.channels
         self._kind = kind
-        self._listener = Listener(context, kind)
+        self._listener = Listener(context, kind, channel.traits)
+        self._sender = Sender(context, kind, channel)
         self._problems: dict[str, str] = {}
-        # A reply can overtake the service's word that its prompt was sent.
-        self._sending_prompt = trio.Lock()
+        self._deaf_until = 0.0
 
     @property
     def problem(self) -> str | None:
+        record = self._channels.find(self._kind)
+        if record and record.opted_out:
+            return wording.OPTED_OUT_PROBLEM
+        if not self._sender.has_work():
+            self._problems.pop("sending", None)
         return next(iter(self._problems.values()), None)
 
     async def run(self) -> None:
         async with aclosing(self.channel), trio.open_nursery() as nursery:
             nursery.start_soon(self._keep_trying, "receiving", self._receive)
-            nursery.start_soon(self._keep_trying, "sending", self._send_next)
+            nursery.start_soon(self._keep_trying, "sending", self._send)
+            if self.channel.traits.can_edit:
+                nursery.start_soon(self._keep_trying, "editing", self._edit)
+
+    async def send_test(self, person: str) -> None:
+        try:
+            await self._sender.send_test(person)
+        except ChannelError as error:
+            self._note("sending", error)
+            raise
+        self._channels.set_opted_out(self._kind, False)
+        self._problems.pop(_LASTING, None)
+        self._context.outbox_changed.notify()
 
     async def _keep_trying(self, job: str, step: Callable[[], Awaitable[None]]) -> None:
         pause = 1.0
@@ -43,72 +63,45 @@ class Courier:
             try:
                 await step()
             except ChannelError as error:
-                if self._problems.get(job) != str(error):
-                    log.warning("channel trouble", channel=self._kind, job=job, cause=str(error))
-                self._problems[job] = str(error)
-                await trio.sleep(max(error.retry_after or pause, 0.1))
-                pause = min(pause * 2, _LONGEST_PAUSE_SECONDS)
+                self._note(job, error)
+                await trio.sleep(
+                    min(max(error.retry_after or pause, 0.1), _LONGEST_ADVISED_SECONDS)
+                )
+                pause = 1 if error.message_rejected else min(pause * 2, _LONGEST_PAUSE_SECONDS)
             else:
-                self._problems.pop(job, None)
                 pause = 1.0
 
+    def _note(self, job: str, error: ChannelError) -> None:
+        if error.opted_out:
+            self._channels.set_opted_out(self._kind, True)
+            return
+        if job == "receiving" and error.lasting:
+            self._deaf_until = trio.current_time() + _RIVAL_SECONDS
+        elif job == "sending" and (error.lasting or error.message_rejected):
+            job = _LASTING
+        if self._problems.get(job) != str(error):
+            log.warning("channel trouble", channel=self._kind, job=job, cause=str(error))
+        self._problems[job] = str(error)
+
+    async def _send(self) -> None:
+        if await self._sender.send_next():
+            self._problems.pop(_LASTING, None)
+        self._problems.pop("sending", None)
+
+    async def _edit(self) -> None:
+        await self._sender.edit_next()
+        self._problems.pop("editing", None)
+
     async def _receive(self) -> None:
-        record = self._context.store.channels.find(self._kind)
+        record = self._channels.find(self._kind)
         cursor = record.cursor if record else None
-        messages, next_cursor = await self.channel.poll(cursor)
-        if messages or next_cursor != cursor:
-            async with self._sending_prompt:
-                self._listener.hear(messages, next_cursor)
-
-    async def _send_next(self) -> None:
-        record, now_ms = self._context.store.channels.find(self._kind), self._context.now_ms()
-        person = record.person if record else None
-        if person and (note := self._outbox.next_note(self._kind)):
-            await self._send_note(person, *note)
-        elif person and (request := self._outbox.next_prompt(self._kind, now_ms)):
-            async with self._sending_prompt:
-                await self._send_prompt(person, request)
-        elif person and (shown := self._outbox.next_stale(self._kind)):
-            await self._show_outcome(person, shown)
-        else:
-            self._problems.pop("sending", None)
-            due_ms = self._outbox.next_due_ms(self._kind, now_ms)
-            # In short steps, since trio's clock stops while the machine sleeps.
-            with trio.move_on_after(min((due_ms - now_ms) / 1000, 1) if due_ms else float("inf")):
-                await self._context.outbox_changed.wait()
-
-    async def _send_note(self, person: str, note_id: int, text: Text) -> None:
-        try:
-            await self.channel.send(person, text)
-        except ChannelError as error:
-            if error.message_rejected:
-                self._outbox.drop_note(note_id)
-            raise
-        self._outbox.drop_note(note_id)
-
-    async def _send_prompt(self, person: str, request: Request) -> None:
-        text = wording.prompt(request)
-        if self._outbox.was_tried(self._kind, request.id):
-            text = (*wording.MAY_REPEAT, *text)
-        # Marked first: after a crash here, the person may have read what we cannot prove was sent.
-        self._outbox.mark_tried(self._kind, request.id)
-        try:
-            sent = await self.channel.send(person, text)
-        except ChannelError as error:
-            if not error.maybe_sent:
-                self._outbox.mark_tried(self._kind, request.id, -1)
-            if error.message_rejected:
-                self._outbox.give_up(self._kind, request.id)
-            raise
-        now_ms = self._context.now_ms()
-        self._outbox.mark_sent(self._kind, request.id, sent.ref, now_ms, sent.service_ms)
-
-    async def _show_outcome(self, person: str, shown: Shown) -> None:
-        request = shown.request
-        try:
-            await self.channel.edit(person, shown.ref or "", wording.prompt(request))
-        except ChannelError as error:
-            if not error.message_rejected:  # Rejected: it says this already, or was deleted.
-                raise
-        if self._context.store.approvals.find(request.id) == request:
-            self._outbox.mark_fresh(self._kind, request.id)
+        heard = await self.channel.poll(cursor)
+        if trio.current_time() >= self._deaf_until:
+            self._problems.pop("receiving", None)
+        if heard.sending_problem:
+            self._note("sending", ChannelError(heard.sending_problem, lasting=True))
+        if heard.messages or heard.undelivered or heard.cursor != cursor:
+            async with self._sender.sending_prompt:
+                self._listener.hear(heard)
+            with suppress(ChannelError):
+                await self.channel.acknowledge(heard.messages)

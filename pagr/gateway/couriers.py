@@ -8,7 +8,6 @@ import trio
 from events.errors import PagrError, Refused
 from pagr.gateway.channels.base import Channel, ChannelError
 from pagr.gateway.context import Context
-from pagr.gateway.conversation import wording
 from pagr.gateway.courier import Courier
 from pagr.gateway.store.channels import ChannelRecord
 
@@ -43,7 +42,7 @@ class Couriers:
         if not (record and record.person and courier):
             raise Refused(f"No {kind} chat is linked.", f"Link one with `pagr channel add {kind}`.")
         try:
-            await courier.channel.send(record.person, wording.TEST)
+            await courier.send_test(record.person)
         except ChannelError as error:
             hint = "Mend that, then send a test again."
             raise PagrError(f"The test message was not sent: {error}.", hint) from None

@@ -33,6 +33,7 @@ def gateway_methods(
 
     async def push_settings(_: Mapping[str, str]) -> object:
         context.requests_changed.notify()
+        context.outbox_changed.notify()
         with trio.move_on_after(_SYNC_SECONDS):
             return {"problems": await bridges.push_settings(), "bridges": len(context.online)}
         raise PagrError(

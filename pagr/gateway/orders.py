@@ -126,8 +126,7 @@ class Orders:
         self._context.requests_changed.notify()
         if answer.channel:
             self._store.outbox.mark_unreplied(answer.channel, answer.approval_id)
-            self._store.outbox.add_note(answer.channel, wording.refused(request, _cause(ack)))
-            self._context.outbox_changed.notify()
+            self._context.tell(answer.channel, wording.refused(request, _cause(ack)))
 
 
 def _cause(ack: Ack) -> str:

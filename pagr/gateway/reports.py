@@ -9,6 +9,8 @@ from pagr.gateway.context import Context
 from pagr.gateway.conversation import wording
 from pagr.gateway.conversation.model import Request
 
+_DELIVERY_MS = 3000  # Word that the agent took its answer comes sooner, and saves an edit.
+
 
 class Reports:
     def __init__(self, context: Context, device_id: str) -> None:
@@ -84,7 +86,7 @@ class Reports:
             self._end(ended)
         if news.receipt and not known.receipt and news.request.approval_id == news.approval_id:
             self._store.approvals.save(self._as_ended(ended)._replace(receipt=news.receipt))
-            self._store.outbox.mark_ended(ended.id)
+            self._store.outbox.mark_ended(ended.id, self._context.now_ms())
 
     def _as_ended(self, request: Request) -> Request:
         return request._replace(ends_ms=min(request.ends_ms, self._context.now_ms()))
@@ -92,12 +94,12 @@ class Reports:
     def _end(self, request: Request) -> None:
         request = self._as_ended(request)
         self._store.approvals.save(request)
-        self._store.outbox.mark_ended(request.id)
+        pause_ms = _DELIVERY_MS if request.delivery == "waiting" else 0
+        self._store.outbox.mark_ended(request.id, self._context.now_ms() + pause_ms)
         if answer := self._store.approvals.answer(request.id):
             self._store.approvals.save_answer(answer._replace(acked=True))
             if answer.channel and request.delivery != "waiting":
-                receipt = wording.receipt(request, answer.decision)
-                self._store.outbox.add_note(answer.channel, receipt)
+                self._context.tell(answer.channel, wording.receipt(request, answer.decision))
 
     def _greeted(self, hello: Hello) -> None:
         self._store.devices.replace_projects(self._device_id, hello.projects)

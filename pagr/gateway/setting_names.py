@@ -86,6 +86,7 @@ SETTINGS = {
         "seconds",
         range(MAX_TEXT_DELAY_SECONDS + 1),
     ),
+    "away": Setting("away", "Away", "Text every request at once, with no delay"),
     "public-url": Setting(
         "public_url", "Public address", "Where your phone reaches this gateway", "address"
     ),

@@ -15,6 +15,7 @@ MAX_TEXT_DELAY_SECONDS = 600
 class Settings(Value, frozen=True):
     policy: Policy = Policy()
     text_delay_seconds: Annotated[int, Meta(ge=0, le=MAX_TEXT_DELAY_SECONDS)] = 10
+    away: bool = False
     public_url: str | None = None  # Where a phone reaches the gateway: a scheme and a host.
 
     @property

@@ -7,7 +7,7 @@ from itertools import count
 import trio
 
 from actors.wakeup import Wakeup
-from pagr.gateway.channels.base import ChannelError, Sent
+from pagr.gateway.channels.base import Channel, ChannelError, Heard, Outgoing, Sent, Traits
 from pagr.gateway.conversation.model import Inbound, Text
 from tools.sim.stage import Life, Stage
 from tools.sim.trace import Message
@@ -23,24 +23,28 @@ class Chat:
         self.stage = stage
         self.on_text: Callable[[str, Message], Awaitable[None]]
         self.inbound: list[Inbound] = []
+        self.buttons: dict[str, dict[str, str]] = {}
         self.arrived = Wakeup()
         self._ids = count()
 
     def date_ms(self) -> int:
         return self.stage.time.epoch_ms() // 1000 * 1000
 
-    def to_person(self, text: str) -> tuple[str, Message]:
+    def to_person(self, text: str, buttons: dict[str, str]) -> tuple[str, Message]:
         trace, named = self.stage.trace, _CALL.search(text)
         message = Message(text, trace.calls[int(named[1])] if named else None, "🔐" in text)
         ref = str(len(trace.messages))
+        self.buttons[ref] = buttons
         trace.messages.append(message)
         if not self.stage.chance.strikes("drop text"):
             self.stage.nursery.start_soon(self._show, ref, message)
         return ref, message
 
-    def from_person(self, text: str, reply_to: str | None = None) -> None:
+    def from_person(
+        self, text: str, reply_to: str | None = None, button: str | None = None
+    ) -> None:
         position = next(self._ids)
-        inbound = Inbound(str(position), PERSON, text, self.date_ms(), reply_to, position)
+        inbound = Inbound(str(position), PERSON, text, self.date_ms(), reply_to, position, button)
         if not self.stage.chance.strikes("drop text"):
             for _ in range(1 + self.stage.chance.strikes("duplicate text")):
                 self.stage.nursery.start_soon(self._queue, inbound)
@@ -60,36 +64,34 @@ class Chat:
             await trio.sleep(_LONGEST_DELAY_SECONDS * self.stage.chance.random() ** 3)
 
 
-class ChatChannel:
+class ChatChannel(Channel):
     """One gateway's client of the service."""
 
     def __init__(self, chat: Chat, gateway: Life) -> None:
         self._chat = chat
         self._chance = chat.stage.chance
         self._gateway = gateway
+        self.traits = Traits(len, 4096, 0.05, has_styles=True, has_buttons=True, can_edit=True)
 
-    async def send(self, person: str, text: Text) -> Sent:
+    async def send(self, person: str, message: Outgoing) -> Sent:
         await self._request()
-        ref, message = self._chat.to_person(_flatten(text))
+        ref, shown = self._chat.to_person(_flatten(message.text), dict(message.buttons))
         sent = Sent(ref, self._chat.date_ms())
         await trio.sleep(0.05)
         if self._chance.strikes("unconfirmed text"):
             raise ChannelError("timed out", maybe_sent=True)
-        message.acknowledged = self._gateway.alive
+        shown.acknowledged = self._gateway.alive
         return sent
 
     async def edit(self, person: str, ref: str, text: Text) -> None:
         await self._request()
         self._chat.stage.trace.messages[int(ref)].text = _flatten(text)
 
-    async def poll(self, cursor: str | None) -> tuple[list[Inbound], str | None]:
+    async def poll(self, cursor: str | None) -> Heard:
         inbound, start = self._chat.inbound, int(cursor or 0)
         await self._chat.arrived.until(lambda: len(inbound) > start)
         await trio.lowlevel.checkpoint()
-        return inbound[start:], str(len(inbound))
-
-    async def aclose(self) -> None:
-        pass
+        return Heard(inbound[start:], str(len(inbound)))
 
     async def _request(self) -> None:
         await trio.lowlevel.checkpoint_if_cancelled()

@@ -52,8 +52,12 @@ class Person:
         if style < 0.5 and self._is_fresh(call):
             self._unclear = call, decision, code
             self._send(call, decision, word)
-        elif style < 0.75:
+        elif style < 0.65:
             self._send(call, decision, word, ref)
+        elif style < 0.8:
+            call.intents.append(Intent(self._stage.time.now(), decision))
+            label = "Approve" if decision == "allow" else "Deny"
+            self._chat.from_person("", button=self._chat.buttons[ref][label])
         else:
             self._send(call, decision, f"{word} {code}")
         if chance.random() < 0.25:

@@ -1,13 +1,51 @@
-"""What every channel provides."""
+"""What every channel provides. Splitting, pacing, retrying and binding are done for it."""
 
-from typing import NamedTuple, Protocol
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from pagr.gateway.conversation.model import Inbound, Text
 
 
+class Button(NamedTuple):
+    label: str
+    token: str  # At most 64 ASCII bytes. A press comes back as `Inbound.button`.
+
+
+class Outgoing(NamedTuple):
+    """One message that fits."""
+
+    text: Text
+    key: str  # The same on every try: up to 48 letters, digits, "_" and "-".
+    buttons: tuple[Button, ...] = ()
+    urgent: bool = False
+    life_seconds: int = 3600  # After this it is not worth delivering.
+
+
 class Sent(NamedTuple):
-    ref: str
+    ref: str  # Without spaces.
     service_ms: int
+
+
+class Heard(NamedTuple):
+    messages: Sequence[Inbound]  # Oldest first. Repeats do no harm.
+    cursor: str | None
+    undelivered: Sequence[str] = ()  # The refs of messages that were accepted, and then failed.
+    sending_problem: str | None = None  # Shown until a send succeeds.
+
+
+@dataclass(frozen=True)
+class Traits:
+    size: Callable[[str], int]
+    max_size: int
+    seconds_per_message: float
+    burst: int = 1
+    has_styles: bool = False
+    has_buttons: bool = False
+    takes_typed_replies: bool = True
+    can_edit: bool = False
+    edits_count_as_messages: bool = False
+    sender_can_be_forged: bool = False
 
 
 class ChannelError(Exception):
@@ -20,21 +58,39 @@ class ChannelError(Exception):
         retry_after: float | None = None,
         maybe_sent: bool = False,
         message_rejected: bool = False,
+        lasting: bool = False,
+        opted_out: bool = False,
     ) -> None:
         super().__init__(problem)
         self.retry_after = retry_after
         self.maybe_sent = maybe_sent
         self.message_rejected = message_rejected  # Sending this one again cannot help.
+        self.lasting = lasting  # The owner must mend it, so it is shown until a send succeeds.
+        self.opted_out = opted_out  # Nothing more is sent until the person opts in.
 
 
-class Channel(Protocol):
+class Channel:
     """Every method may raise ChannelError."""
 
-    async def send(self, person: str, text: Text) -> Sent: ...
+    traits: Traits
 
-    async def edit(self, person: str, ref: str, text: Text) -> None: ...
+    async def send(self, person: str, message: Outgoing) -> Sent:
+        raise NotImplementedError
 
-    async def poll(self, cursor: str | None) -> tuple[list[Inbound], str | None]:
-        """Wait a while for messages after `cursor`. Returns them and the next cursor."""
+    async def poll(self, cursor: str | None) -> Heard:
+        """Wait a while for what came after `cursor`."""
+        raise NotImplementedError
 
-    async def aclose(self) -> None: ...
+    async def edit(self, person: str, ref: str, text: Text) -> None:
+        """Replace a message's text, and take its buttons away. Only if `traits.can_edit`."""
+        raise NotImplementedError
+
+    async def find_sent(self, person: str, message: Outgoing, seconds: float) -> Sent | None:
+        """After a send that may have worked: that message, if it went out in the last `seconds`."""
+        return None
+
+    async def acknowledge(self, messages: Sequence[Inbound]) -> None:
+        """These have been acted on and stored."""
+
+    async def aclose(self) -> None:
+        pass

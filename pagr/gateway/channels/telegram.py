@@ -1,5 +1,7 @@
 """Telegram's Bot API, by long polling."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import httpx
@@ -10,13 +12,15 @@ from msgspec import Struct, field
 from events.base import Value
 from events.text import one_line, utf16_length
 from pagr.addresses import is_loopback
-from pagr.gateway.channels.base import ChannelError, Sent
+from pagr.gateway.channels.base import Channel, ChannelError, Heard, Outgoing, Sent, Traits
 from pagr.gateway.conversation.model import Inbound, Text
 
 T = TypeVar("T")
 
 _POLL_SECONDS = 50  # The longest that the server allows.
 _CALL_SECONDS = 15
+_MAX_UNITS = 4096
+_PRESS = "press:"
 _SHORTEST_EMPTY_POLL_SECONDS = 0.2  # A proxy that answers at once must not make us spin.
 _LASTING_PROBLEMS = {
     401: "Telegram does not accept the bot's token; run `pagr channel add telegram` again",
@@ -29,6 +33,7 @@ _LASTING_PROBLEMS = {
 class TelegramConfig(Value, frozen=True):
     api_url: str
     token: str
+    per_second: float = 1
 
 
 class _Party(Struct):
@@ -51,9 +56,17 @@ class _Message(Struct):
     forward_origin: Any = None
 
 
+class _Press(Struct):
+    id: str
+    sender: _Party = field(name="from")
+    message: _Message | None = None
+    data: str = ""
+
+
 class _Update(Struct):
     update_id: int
     message: Any = None  # Checked one by one, so that an odd update cannot hold up the rest.
+    callback_query: Any = None
 
 
 class _Advice(Struct):
@@ -67,8 +80,16 @@ class _Response(Struct):
     parameters: _Advice = field(default_factory=_Advice)
 
 
-class Telegram:
+class Telegram(Channel):
     def __init__(self, config: TelegramConfig) -> None:
+        self.traits = Traits(
+            utf16_length,
+            _MAX_UNITS,
+            1 / config.per_second,
+            has_styles=True,
+            has_buttons=True,
+            can_edit=True,
+        )
         self._token = config.token
         self._http = httpx.AsyncClient(
             base_url=f"{config.api_url.rstrip('/')}/bot{config.token}/",
@@ -81,8 +102,11 @@ class Telegram:
     async def username(self) -> str:
         return (await self._call("getMe", {}, _Party)).username
 
-    async def send(self, person: str, text: Text) -> Sent:
-        sent = await self._call("sendMessage", _content(person, text), _Message)
+    async def send(self, person: str, message: Outgoing) -> Sent:
+        content = _content(person, message.text)
+        if row := [{"text": label, "callback_data": token} for label, token in message.buttons]:
+            content["reply_markup"] = {"inline_keyboard": [row]}
+        sent = await self._call("sendMessage", content, _Message)
         return Sent(str(sent.message_id), sent.date * 1000)
 
     async def edit(self, person: str, ref: str, text: Text) -> None:
@@ -90,8 +114,9 @@ class Telegram:
             "editMessageText", {**_content(person, text), "message_id": int(ref)}, object
         )
 
-    async def poll(self, cursor: str | None) -> tuple[list[Inbound], str | None]:
-        query: dict[str, object] = {"timeout": _POLL_SECONDS, "allowed_updates": ["message"]}
+    async def poll(self, cursor: str | None) -> Heard:
+        kinds = ["message", "callback_query"]
+        query: dict[str, object] = {"timeout": _POLL_SECONDS, "allowed_updates": kinds}
         if cursor:
             query["offset"] = int(cursor)
         earliest_return = trio.current_time() + _SHORTEST_EMPTY_POLL_SECONDS
@@ -99,9 +124,17 @@ class Telegram:
         if not updates:
             await trio.sleep_until(earliest_return)
             # After a quiet week ids restart at random, and an old offset could hide them.
-            return [], None
-        heard = [inbound for update in updates if (inbound := _inbound(update.message))]
-        return heard, str(updates[-1].update_id + 1)
+            return Heard([], None)
+        heard = [inbound for update in updates if (inbound := _inbound(update))]
+        return Heard(heard, str(updates[-1].update_id + 1))
+
+    async def acknowledge(self, messages: Sequence[Inbound]) -> None:
+        """Ends each button's spinner. It is only that, so it must not hold up the next poll."""
+        with trio.move_on_after(2):
+            for press in (message.id for message in messages if message.button is not None):
+                with suppress(ChannelError):
+                    query = {"callback_query_id": press.removeprefix(_PRESS)}
+                    await self._call("answerCallbackQuery", {**query}, object)
 
     async def _call(
         self, method: str, params: dict[str, object], shape: type[T], wait: float = 0
@@ -114,7 +147,7 @@ class Telegram:
             raise ChannelError(problem, maybe_sent=not unsent) from None
         status = reply.status_code
         if status in _LASTING_PROBLEMS:
-            raise ChannelError(_LASTING_PROBLEMS[status])
+            raise ChannelError(_LASTING_PROBLEMS[status], lasting=True)
         try:
             response = msgspec.json.decode(reply.content, type=_Response)
             if response.ok:
@@ -147,12 +180,23 @@ def _content(person: str, text: Text) -> dict[str, object]:
     }
 
 
-def _inbound(raw: object) -> Inbound | None:
-    """Only what a person wrote themselves, in their private chat with the bot."""
-    try:
-        message = msgspec.convert(raw, _Message)
-    except msgspec.ValidationError:
+def _inbound(update: _Update) -> Inbound | None:
+    """Only what a person wrote or pressed themselves, in their private chat with the bot."""
+    with suppress(msgspec.ValidationError):
+        if update.callback_query:
+            return _pressed(msgspec.convert(update.callback_query, _Press))
+        return _written(msgspec.convert(update.message, _Message))
+    return None
+
+
+def _pressed(press: _Press) -> Inbound | None:
+    if press.message and press.message.chat.type != "private":
         return None
+    # A press has no date. Its token says which request it is for.
+    return Inbound(_PRESS + press.id, str(press.sender.id), "", 0, button=press.data)
+
+
+def _written(message: _Message) -> Inbound | None:
     if message.chat.type != "private" or message.sender is None or message.forward_origin:
         return None
     quoted = message.reply_to_message

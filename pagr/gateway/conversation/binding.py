@@ -4,6 +4,7 @@ A bare "yes" carries no binding: if one request ends and another arrives, a yes 
 first would reach the bridge with all four fields of the second.
 """
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -15,6 +16,8 @@ from pagr.gateway.conversation.replies import Reply
 LINGER_MS = 120_000
 _QUESTION_MS = 300_000
 _DATE_STEP_MS = 1000  # Services date messages to the second.
+_PLACES = {"first": 0, "1st": 0, "second": 1, "2nd": 1, "third": 2, "3rd": 2}
+_CHOICE = re.compile(r"(?:the )?(.+?)(?: one)?[.!]?")
 
 
 class Bound(NamedTuple):
@@ -59,7 +62,9 @@ def bind(
         # The number that comes next could be meant for either of two open questions.
         agreed = decision if question is None or question.decision == decision else None
         ids = tuple(request.id for request in (*pending, *ended))
-        return Doubt(pending, ended, Question(agreed, reply.reason, ids, inbound.service_ms))
+        return Doubt(
+            pending, ended, Question(agreed, reply.reason, ids, inbound.service_ms, len(pending))
+        )
 
     if reply.code is not None or inbound.reply_to is not None:
         if target := _named(seen, reply.code, inbound.reply_to):
@@ -74,6 +79,20 @@ def bind(
     if len(ended) < len(meant):
         return ask(ended)
     return Bound(seen[-1].request, decision, None) if seen and not pending else NoMatch(pending)
+
+
+def read_choice(text: str, question: Question | None, shown: Sequence[Shown]) -> Reply | None:
+    """An answer to "which one?" by its place in the list, or by its project's name."""
+    words = _CHOICE.fullmatch(text.strip().casefold()[:200])
+    if not (question and words):
+        return None
+    known = {item.request.id: item.request for item in shown}
+    asked = [known.get(approval_id) for approval_id in question.approval_ids]
+    if words[1] in _PLACES:
+        meant = asked[: question.listed][_PLACES[words[1]] :][:1]
+    else:
+        meant = [r for r in asked if r and r.prompt.project_name.casefold() == words[1]]
+    return Reply("number", meant[0].code) if len(meant) == 1 and meant[0] else None
 
 
 def _came_before(item: Shown, inbound: Inbound) -> bool:

@@ -46,6 +46,9 @@ class Inbound(NamedTuple):
     service_ms: int
     reply_to: str | None = None
     position: int = 0  # Orders a chat's messages within one second, where the service can.
+    button: str | None = None  # A press, which carries this token in place of a text.
+    # An SMS carrier's own words. "in" may be a "yes" that means only "text me again".
+    consent: Literal["in", "out"] | None = None
 
 
 class Question(Value, frozen=True):
@@ -55,6 +58,7 @@ class Question(Value, frozen=True):
     message: str | None
     approval_ids: tuple[str, ...]
     service_ms: int
+    listed: int = 0  # How many of them, from the first, the question showed as waiting.
 
 
 class Span(Value, frozen=True):

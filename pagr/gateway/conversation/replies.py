@@ -4,19 +4,30 @@ import re
 import unicodedata
 from typing import Literal, NamedTuple
 
-Intent = Literal["allow", "deny", "number", "status", "help", "unclear"]
+Intent = Literal["allow", "deny", "number", "status", "help", "away", "back", "unclear"]
 
 _MAX_LENGTH = 500
 
 _ALLOW = (
-    "approved?( it| this| that)?|allow(ed)?( it| this| that)?|yes|y|yep|yeah|yup|ok|okay|sure"
-    "|go ahead|go for it|do it|run it|proceed|confirm(ed)?|accept(ed)?|lgtm|👍|✅"
+    "approved?( it| this| that)?|allow(ed)?( it| this| that)?|yes|y|yep|yeah|yea|yup|ok|okay"
+    "|sure( thing)?|go ahead|go for it|do it|run it|proceed|confirm(ed)?|accept(ed)?|lgtm|👍|✅"
 )
 _DENY = (
     "(deny|reject|block|decline|cancel|stop|disallow|abort)( it| this| that)?"
     "|denied|rejected|declined|no way|nope|nah|no|n|👎|❌"
     f"|(do not|dont|never)( (do (that|this)|run( that| this)?|{_ALLOW}))?"
 )
+_REQUESTS: dict[str, Intent] = {
+    "status": "status",
+    "pending": "status",
+    "help": "help",
+    "start": "help",
+    "?": "help",  # Twilio answers "help" itself.
+    "away": "away",
+    "im away": "away",
+    "back": "back",
+    "im back": "back",
+}
 _COURTESY = "please|pls|thanks|thank you|thx"
 
 _PHRASES = {
@@ -41,7 +52,8 @@ def read_reply(text: str) -> Reply:
     if len(text) > _MAX_LENGTH:
         return Reply("unclear")
     whole = _read_whole(text)
-    if whole.intent == "allow" and ".." in text:  # "yes..." trails off.
+    # "yes..." trails off, and "✅ Approved." is Pagr's own receipt, sent back.
+    if whole.intent == "allow" and (".." in text or text.startswith("✅ Approved")):
         return Reply("unclear")
     return whole if whole.intent != "unclear" else _read_denial_with_reason(text)
 
@@ -49,10 +61,8 @@ def read_reply(text: str) -> Reply:
 def _read_whole(text: str) -> Reply:
     plain = _APOSTROPHES_AND_EMOJI_STYLES.sub("", text.casefold())
     rest = _SEPARATORS.sub(" ", re.sub("([👍✅👎❌#])", r" \1 ", plain)).strip()
-    if rest.lstrip("/") == "status":
-        return Reply("status")
-    if rest.lstrip("/") in ("help", "start"):
-        return Reply("help")
+    if request := _REQUESTS.get(rest.lstrip("/").removesuffix("?") or rest):
+        return Reply(request)
     if _MERE_ACKNOWLEDGEMENT.fullmatch(rest):
         return Reply("unclear")
     kinds, codes = set(), []

@@ -37,12 +37,34 @@ HELP = plain(
     "Reply approve or deny to answer a request.\n"
     'If several are waiting, add the number ("approve 2") or reply to its message.\n'
     'A deny can carry a reason for the agent: "no, use pnpm instead".\n'
-    '"status" lists what is waiting.'
+    '"status" lists what is waiting.\n'
+    '"away" has requests texted at once, and "back" gives the terminal its head start again.'
 )
+AWAY = plain('You are away: every request is texted at once. Send "back" when you return.')
+REASON_DROPPED = plain("The agent is not given a reason that comes by SMS, which can be forged.")
+OPTED_IN = plain("Pagr will text you here again. That message approved nothing.")
+OPTED_OUT_PROBLEM = "the number has opted out; text START from it"
 
 
-def prompt(request: Request) -> Text:
-    """Once the request has ended, its last line is the outcome."""
+def back(delay_seconds: int) -> Text:
+    return plain(
+        f"Welcome back. A prompt in the terminal has {delay_seconds} s before it is texted."
+    )
+
+
+def prompt(request: Request, typed: bool = True) -> Text:
+    return _request(request, "Reply approve or deny." if typed else "Tap Approve or Deny.")
+
+
+def ended_prompt(request: Request) -> Text:
+    return _request(request, fate(request))
+
+
+def ended_briefly(request: Request) -> Text:
+    return (Span(f"{fate(request)}\n"), *_brief(request))
+
+
+def _request(request: Request, last_line: str) -> Text:
     asked = request.prompt
     facts = [f"#{request.code}", f"Tier {asked.tier}"]
     if asked.branch:
@@ -51,7 +73,7 @@ def prompt(request: Request) -> Text:
     lines.append(" · ".join(facts))
     if asked.tier == "C":
         lines.append(TIER_C_LINE)
-    lines.append("Reply approve or deny." if request.outcome is None else fate(request))
+    lines.append(last_line)
     return (
         Span("🔐 "),
         Span(_heading(request), "bold"),
@@ -133,11 +155,18 @@ def no_match(pending: Sequence[Request]) -> Text:
 
 def unclear(pending: Sequence[Request]) -> Text:
     if not pending:
-        return plain('Nothing is waiting for an answer. Send "help" to see what Pagr understands.')
+        return plain('Nothing is waiting for an answer. Send "?" to see what Pagr understands.')
     code = f" {pending[-1].code}" if len(pending) > 1 else ""
     how = f'Answer one request at a time, with just "approve{code}" or "deny{code}".'
     opening = f"That was not a clear answer, so nothing was done. {how}"
     return (Span(opening), *_listing(pending))
+
+
+def status(pending: Sequence[Request], untexted: int, is_away: bool) -> Text:
+    more = f"{untexted} not texted here. The dashboard has every request."
+    opening = waiting(pending) if pending or not untexted else plain("Waiting for an answer:")
+    lines = [more] * bool(untexted) + ["You are away."] * is_away
+    return (*opening, *(Span(f"\n{line}") for line in lines))
 
 
 def waiting(pending: Sequence[Request]) -> Text:
@@ -181,7 +210,9 @@ def _outcome(request: Request) -> str:
             return "⌨️ Refused in the terminal."
         case _, "terminal":
             return "⌨️ Answered in the terminal."
-        case "timed_out" | None, _:
+        case None, _:
+            return "⌛ Expired: it can no longer be answered."
+        case "timed_out", _:
             return "⌛ Expired: nobody answered, so it was not allowed."
         case _, "text" | "dashboard" | "step_up" if request.delivery == "waiting":
             return "⏳ Answered. Waiting for the agent to take it."

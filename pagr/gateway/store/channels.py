@@ -15,6 +15,8 @@ class ChannelRecord(NamedTuple):
     link_code: str | None = None
     link_until_ms: int | None = None
     cursor: str | None = None
+    linked_ms: int = 0  # By the service's clock. What was said before then is history.
+    opted_out: bool = False
 
 
 _COLUMNS = ", ".join(ChannelRecord._fields)
@@ -44,11 +46,15 @@ class Channels:
             (kind, config, code, until_ms),
         )
 
-    def link(self, kind: str, person: str) -> None:
+    def link(self, kind: str, person: str, service_ms: int = 0) -> None:
         self._db.execute(
-            "UPDATE channels SET person = ?, link_code = NULL, question = NULL WHERE kind = ?",
-            (person, kind),
+            "UPDATE channels SET person = ?, linked_ms = ?, opted_out = 0, link_code = NULL,"
+            " question = NULL WHERE kind = ?",
+            (person, service_ms, kind),
         )
+
+    def set_opted_out(self, kind: str, opted_out: bool) -> None:
+        self._db.execute("UPDATE channels SET opted_out = ? WHERE kind = ?", (opted_out, kind))
 
     def remove(self, kind: str) -> None:
         self._db.execute("DELETE FROM channels WHERE kind = ?", (kind,))

@@ -14,6 +14,7 @@ from pagr.gateway.store.channels import Channels
 from pagr.gateway.store.credentials import Credentials
 from pagr.gateway.store.devices import Devices
 from pagr.gateway.store.migrations import MIGRATIONS
+from pagr.gateway.store.notes import Notes
 from pagr.gateway.store.outbox import Outbox
 from pagr.gateway.store.owner import Owner
 from pagr.gateway.store.pairings import Pairings
@@ -31,6 +32,7 @@ class Store:
         self.approvals = Approvals(db)
         self.channels = Channels(db)
         self.outbox = Outbox(db)
+        self.notes = Notes(db)
         self.credentials = Credentials(db)
         self.tokens = Tokens(db)
         self.attempts = Attempts(db)

@@ -92,7 +92,9 @@ MIGRATIONS = (
         link_code TEXT,
         link_until_ms INTEGER,
         cursor TEXT,
-        question TEXT
+        question TEXT,
+        linked_ms INTEGER NOT NULL DEFAULT 0,
+        opted_out INTEGER NOT NULL DEFAULT 0
     );
     CREATE TABLE prompts (
         channel TEXT NOT NULL REFERENCES channels ON DELETE CASCADE,
@@ -103,16 +105,20 @@ MIGRATIONS = (
         sent_ms INTEGER,
         service_ms INTEGER,
         replied INTEGER,
-        stale INTEGER NOT NULL DEFAULT 0,
+        edit_ms INTEGER,
+        part_refs TEXT NOT NULL DEFAULT '',
+        in_doubt INTEGER NOT NULL DEFAULT 0,
         PRIMARY KEY (approval_id, channel)
     );
     CREATE INDEX prompts_unsent ON prompts (channel, due_ms) WHERE due_ms IS NOT NULL;
-    CREATE INDEX prompts_stale ON prompts (channel) WHERE stale;
+    CREATE INDEX prompts_stale ON prompts (channel, edit_ms) WHERE edit_ms IS NOT NULL;
     CREATE INDEX prompts_by_ref ON prompts (channel, ref);
     CREATE TABLE notes (
         id INTEGER PRIMARY KEY AUTOINCREMENT,
         channel TEXT NOT NULL REFERENCES channels ON DELETE CASCADE,
-        text TEXT NOT NULL
+        text TEXT NOT NULL,
+        until_ms INTEGER NOT NULL,
+        parts_sent INTEGER NOT NULL DEFAULT 0
     );
     CREATE TABLE inbox (
         channel TEXT NOT NULL REFERENCES channels ON DELETE CASCADE,

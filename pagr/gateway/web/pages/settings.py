@@ -64,6 +64,7 @@ def add_to(pages: Pages, context: Context, bridges: Bridges, proof: Proof) -> No
             return go_to("/confirm")
         store.owner.save_settings(new)
         context.requests_changed.notify()
+        context.outbox_changed.notify()
         with trio.move_on_after(_SYNC_SECONDS):
             if not await bridges.push_settings():
                 return go_to("/settings", "saved")
