@@ -11,11 +11,13 @@ import structlog
 from events.masking import mask_secrets
 
 _FILE_BYTES = 1 << 20
+_RECORD_CHARS = 16 << 10  # A file is rotated only between records.
 
 
 class _MaskingFormatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
-        return mask_secrets(super().format(record))
+        text, half = mask_secrets(super().format(record)), _RECORD_CHARS // 2
+        return text if len(text) <= _RECORD_CHARS else f"{text[:half]} … {text[-half:]}"
 
 
 def write_diagnostics(path: Path, also_to_stderr: bool) -> None:
@@ -29,6 +31,7 @@ def write_diagnostics(path: Path, also_to_stderr: bool) -> None:
     logging.raiseExceptions = False  # A full disk must not add noise to the real error.
     # Libraries stay at WARNING: httpx logs each URL at INFO, and Telegram's holds the token.
     logging.basicConfig(level=logging.WARNING, handlers=handlers, force=True)
+    logging.captureWarnings(True)
     ours = logging.getLogger("pagr")
     ours.setLevel(logging.DEBUG if os.environ.get("PAGR_LOG_LEVEL") == "debug" else logging.INFO)
     structlog.configure(

@@ -17,6 +17,8 @@ class Home:
         self.config = root / "config.json"
         self.secrets = root / "secrets.json"
         self.database = root / "gateway.db"
+        self.served = root / "gateway.json"
+        self.authority = root / "gateway-ca.pem"
         self.event_log = root / "log"
         self.diagnostics = root / "diagnostics"
         self.run = root / "run"

@@ -15,7 +15,8 @@ from events.signing import Signer
 from pagr.files import locked, read_json, write_json
 from pagr.home import Home
 
-_CONFIG_HINT = "Mend that file, or delete it and run `pagr up` to pair again."
+_DEVICE_KEY = "device.private_key"
+_CONFIG_HINT = "Mend that file, or delete it and pair again with `pagr up` or `pagr connect`."
 _SECRETS_HINT = "Restore that file, or delete it and run `pagr up` to make new keys."
 
 
@@ -25,6 +26,11 @@ class Config(Value, frozen=True, omit_defaults=True):
     gateway_url: str | None = None
     server_keys: dict[str, str] = msgspec.field(default_factory=dict)
     gateway_proves_itself: bool = False
+    # Only `pagr connect` sets these.
+    api_url: str | None = None
+    device_name: str | None = None
+    paired_at: str | None = None
+    ca_file: str | None = None
 
 
 class Identity:
@@ -39,6 +45,22 @@ class Identity:
         with locked(self._home.lock("identity")):
             stored = read_json(self._home.config, dict[str, Any], _CONFIG_HINT) or {}
             write_json(self._home.config, stored | msgspec.to_builtins(changes))
+
+    def pair(self, config: Config, device_key: str) -> None:
+        """Replace the pairing whole, so that nothing of the last gateway is trusted."""
+        with locked(self._home.lock("identity")):
+            stored = read_json(self._home.secrets, dict[str, str], _SECRETS_HINT) or {}
+            write_json(self._home.secrets, stored | {_DEVICE_KEY: device_key})
+            write_json(self._home.config, config)
+
+    def forget(self) -> None:
+        """The log's own key stays, since the log does."""
+        with locked(self._home.lock("identity")):
+            self._home.config.unlink(missing_ok=True)
+            self._home.authority.unlink(missing_ok=True)
+            stored = read_json(self._home.secrets, dict[str, str], _SECRETS_HINT) or {}
+            if stored.pop(_DEVICE_KEY, None):
+                write_json(self._home.secrets, stored)
 
     def load(self) -> Pairing | None:
         config = self.config()
@@ -56,14 +78,11 @@ class Identity:
         self.update(Config(server_keys=dict(server_keys)))
 
     def device_key(self) -> Signer:
-        pem = self._secret("device.private_key", _new_device_key).encode()
         try:
-            key = serialization.load_pem_private_key(pem, password=None)
+            return read_device_key(self._secret(_DEVICE_KEY, new_device_key))
         except (ValueError, TypeError):
-            key = None
-        if not isinstance(key, Ed25519PrivateKey):
-            raise PagrError(f"{self._home.secrets} holds no Ed25519 device key.", _SECRETS_HINT)
-        return Signer(key.private_bytes_raw())
+            message = f"{self._home.secrets} holds no Ed25519 device key."
+            raise PagrError(message, _SECRETS_HINT) from None
 
     def input_key(self) -> bytes:
         """Keys the hash of each request's input, so the log cannot confirm a guessed secret."""
@@ -78,7 +97,14 @@ class Identity:
             return stored[name]
 
 
-def _new_device_key() -> str:
+def read_device_key(pem: str) -> Signer:
+    key = serialization.load_pem_private_key(pem.encode(), password=None)
+    if not isinstance(key, Ed25519PrivateKey):
+        raise ValueError("not an Ed25519 key")
+    return Signer(key.private_bytes_raw())
+
+
+def new_device_key() -> str:
     pem = Ed25519PrivateKey.generate().private_bytes(
         serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
     )

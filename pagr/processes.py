@@ -9,19 +9,24 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from importlib import import_module
-from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from events.errors import PagrError
 from pagr import control, locks
 from pagr.control import Service
 from pagr.faults import lack_of_room
 from pagr.home import Home, make_private_folder
+from pagr.stderr_file import clear, stderr_path
 
 _START_SECONDS = 60
 _STOP_SECONDS = 10
-_LAST_WORDS_BYTES = 4096
+_SUPERVISOR_STOP_SECONDS = 45  # It first stops both services.
 _LAST_WORDS = re.compile(r"^error: (.*)\nhint: (.*)$", re.MULTILINE)
+
+
+def own_command(*arguments: str) -> list[str]:
+    start = import_module("_pagr_start").__file__ or ""  # The name that `start.py` is installed as.
+    return [sys.executable, "-I", start, *arguments]
 
 
 def spawn(home: Home, service: Service, options: Sequence[str] = ()) -> subprocess.Popen[bytes]:
@@ -30,14 +35,12 @@ def spawn(home: Home, service: Service, options: Sequence[str] = ()) -> subproce
         raise full
     make_private_folder(home.diagnostics)
     verb = "run" if service == "bridge" else "gateway"
-    start = import_module("_pagr_start").__file__ or ""  # The name that `start.py` is installed as.
     env = {name: value for name, value in os.environ.items() if name != "PAGR_TELEGRAM_TOKEN"}
     flags = os.O_WRONLY | os.O_CREAT | os.O_TRUNC
-    with open(os.open(_stderr_file(home, service), flags, 0o600), "wb") as stderr:
-        # The service writes over this, so that it can say why it stopped even on a full disk.
-        os.pwrite(stderr.fileno(), b" " * (_LAST_WORDS_BYTES - 1) + b"\n", 0)
+    with open(os.open(stderr_path(home, service), flags, 0o600), "wb") as stderr:
+        clear(stderr.fileno())
         return subprocess.Popen(
-            [sys.executable, "-I", start, "daemon", verb, "--quiet", *options],
+            own_command("daemon", verb, "--quiet", *options),
             cwd="/",
             env=env | {"PAGR_HOME": str(home.root)},
             stdin=subprocess.DEVNULL,
@@ -47,12 +50,14 @@ def spawn(home: Home, service: Service, options: Sequence[str] = ()) -> subproce
         )
 
 
-def await_ready(home: Home, service: Service, child: subprocess.Popen[bytes]) -> Any:
+def await_ready(
+    home: Home, service: Service, child: subprocess.Popen[bytes], give_up: Callable[[], bool] = bool
+) -> Any:
     """Returns the service's status, or raises the error that it exited with."""
 
     def status() -> Any:
         if child.poll() is None:
-            return control.call_if_running(home, service, "status")
+            return give_up() or control.call_if_running(home, service, "status")
         error = last_error(home, service) or _see_diagnostics(home, f"The {service} did not start.")
         error.exit_code = max(child.returncode, 1)
         raise error
@@ -65,20 +70,21 @@ def await_ready(home: Home, service: Service, child: subprocess.Popen[bytes]) ->
 def last_error(home: Home, service: Service) -> PagrError | None:
     """Why a service that is not running stopped, as far as can be told."""
     with suppress(OSError):
-        if words := _LAST_WORDS.search(_stderr_file(home, service).read_text(errors="replace")):
+        if words := _LAST_WORDS.search(stderr_path(home, service).read_text(errors="replace")):
             return PagrError(words[1], words[2])
     return lack_of_room(home.root)  # A copy-on-write disk has no room even to overwrite.
 
 
-def stop(home: Home, service: Service) -> bool:
+def stop(home: Home, service: Service | Literal["supervisor"]) -> bool:
     """False if it was not running."""
     pid = locks.holder(home, service)
     if pid is None:
         return False
+    patience = _SUPERVISOR_STOP_SECONDS if service == "supervisor" else _STOP_SECONDS
     for sign in (signal.SIGTERM, signal.SIGKILL):
         with suppress(ProcessLookupError):
             os.kill(pid, sign)
-        if wait_for(lambda: not locks.is_held(home, service), _STOP_SECONDS):
+        if wait_for(lambda: not locks.is_held(home, service), patience):
             return True
     raise _see_diagnostics(home, f"The {service} (process {pid}) does not stop.")
 
@@ -91,10 +97,6 @@ def wait_for(condition: Callable[[], Any], seconds: float, step: float = 0.02) -
             return result
         time.sleep(step)
     return None
-
-
-def _stderr_file(home: Home, service: Service) -> Path:
-    return home.diagnostics / f"{service}.stderr"
 
 
 def _see_diagnostics(home: Home, message: str) -> PagrError:

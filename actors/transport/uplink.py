@@ -1,6 +1,7 @@
 """The one outbound WebSocket. It reconnects by itself, and no decision waits for it."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
 import structlog
 import trio
@@ -38,6 +39,7 @@ class Uplink:
     ) -> None:
         self.connected = False
         self.problem: str | None = None
+        self._logged: str | None = None
         self._dial = dial
         self._pairings = pairings
         self._commands = commands
@@ -48,24 +50,39 @@ class Uplink:
         self._retry_seconds = _FIRST_RETRY_SECONDS
         self._command_slots = trio.Semaphore(_COMMANDS_AT_ONCE)
         self._nudged = trio.Event()
+        self._is_pausing = False
+        self._attempt = trio.CancelScope()
+        self._tried: tuple[str, str] | None = None
 
     def retry_now(self) -> None:
+        """Also leaves a gateway that this machine is no longer paired with."""
         self._retry_seconds = _FIRST_RETRY_SECONDS
         self._nudged.set()
+        if self._is_pausing:
+            self.problem = None  # Whoever asked wants to hear how the new attempt ends.
+        with suppress(PagrError, OSError):  # The next attempt reports a file that is unreadable.
+            if _whom(self._pairings.load()) != self._tried:
+                self.connected, self.problem = False, None
+                self._attempt.cancel()
 
     async def run(self) -> None:
         # Commands outlive the link that brought them, so that a resend finds the real result.
         async with trio.open_nursery() as commands:
             while True:
                 self._nudged = trio.Event()
+                self._attempt = trio.CancelScope()
                 try:
-                    await self._connect(commands)
+                    with self._attempt:
+                        await self._connect(commands)
+                    self.connected = False
                 except (LinkClosed, SignInRefused, PagrError, OSError) as failure:
-                    if str(failure) != self.problem:
+                    if str(failure) != self._logged:
                         log.info("no link to the gateway", cause=str(failure))
-                    self.connected, self.problem = False, str(failure)
+                    self.connected, self.problem, self._logged = False, str(failure), str(failure)
+                    self._is_pausing = True
                     with trio.move_on_after(self._pause_after(failure)):
                         await self._nudged.wait()
+                    self._is_pausing = False
 
     def _pause_after(self, failure: Exception) -> float:
         error = failure.error if isinstance(failure, SignInRefused) else None
@@ -84,6 +101,7 @@ class Uplink:
     async def _connect(self, commands: trio.Nursery) -> None:
         """Runs one link to its end, and always raises why it ended."""
         stored = self._pairings.load()
+        self._tried = _whom(stored)
         if stored is None:
             raise LinkClosed("this machine is not paired with a gateway")
         with trio.move_on_after(frames.AUTH_SECONDS) as patience:
@@ -92,7 +110,7 @@ class Uplink:
                 pairing = await sign_in(link, stored, version, self._entropy)
                 if pairing.server_keys != stored.server_keys:
                     self._pairings.pin(pairing.server_keys)
-                self.connected, self.problem = True, None
+                self.connected, self.problem, self._logged = True, None, None
                 log.info("connected to the gateway")
                 await self._converse(link, pairing, patience, commands)
         raise LinkClosed("the gateway fell silent")
@@ -150,3 +168,7 @@ class Uplink:
             event_id, at = f"evt_{self._entropy.token(24)}", to_iso(self._clock.now().wall_ms)
             event = report(payload, event_id, device_id, at)
             await link.send(frames.encode_frame(frames.EventFrame(event)))
+
+
+def _whom(pairing: Pairing | None) -> tuple[str, str] | None:
+    return (pairing.device_id, pairing.gateway_url) if pairing else None

@@ -14,9 +14,12 @@ from pagr.cli import (
     ask,
     channel,
     classify,
+    connect,
     daemon,
     doctor,
+    gateway,
     hook,
+    leave,
     lifecycle,
     log,
     project,
@@ -41,11 +44,15 @@ app.command()(ask.ask)
 app.command()(replay.replay)
 app.command()(access.dashboard)
 app.command()(access.password)
+app.command()(connect.connect)
+app.command()(leave.logout)
+app.command()(leave.uninstall)
 app.add_typer(project.app, name="project")
 app.add_typer(channel.app, name="channel")
 app.add_typer(settings.app, name="settings")
 app.add_typer(hook.app, name="hook")
 app.add_typer(log.app, name="log")
+app.add_typer(gateway.app, name="gateway")
 app.add_typer(daemon.app, name="daemon")
 
 

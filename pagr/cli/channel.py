@@ -35,8 +35,10 @@ def telegram(
 def list_channels(as_json: JsonFlag = False) -> None:
     """Show each channel and whether it works."""
     from pagr import control
+    from pagr.cli.where import need_own_gateway
 
     home = Home.locate()
+    need_own_gateway(home, "the channels")
     channels = describe_channels(home, control.call_if_running(home, "gateway", "status") or {})
     if as_json:
         print_json(channels)
@@ -53,8 +55,10 @@ def list_channels(as_json: JsonFlag = False) -> None:
 def test(kind: Annotated[Kind | None, typer.Argument(help="Defaults to all.")] = None) -> None:
     """Send a test message."""
     from pagr import control
+    from pagr.cli.where import need_own_gateway
 
     home = Home.locate()
+    need_own_gateway(home, "the channels")
     kinds = (
         [kind.value] if kind else [c["kind"] for c in describe_channels(home, {}) if c["linked"]]
     )
@@ -69,9 +73,11 @@ def test(kind: Annotated[Kind | None, typer.Argument(help="Defaults to all.")] =
 def remove(kind: Kind) -> None:
     """Unlink a channel and forget its token."""
     from pagr import control
+    from pagr.cli.where import need_own_gateway
     from pagr.gateway.local import open_store
 
     home = Home.locate()
+    need_own_gateway(home, "the channels")
     with closing(open_store(home)) as store:
         if store.channels.find(kind) is None:
             raise Refused(

@@ -30,13 +30,20 @@ def up(
     setup.print_next_step(home, hooked)
     if foreground:
         startup.supervise(home, children)
+    else:
+        startup.resume_login_service(home)
 
 
 def down() -> None:
     """Stop Pagr. Whatever is waiting for an answer is denied."""
+    from pagr import locks
     from pagr.cli.startup import stop_services
 
-    if stop_services(Home.locate()):
-        done("Pagr is stopped, and whatever was waiting is denied. `pagr up` starts it again.")
-    else:
+    home = Home.locate()
+    only_serves = home.served.exists() and not locks.is_held(home, "bridge")
+    if not stop_services(home):
         say("Pagr was not running.")
+    elif only_serves:
+        done("the gateway is stopped. `pagr gateway serve` starts it again.")
+    else:
+        done("Pagr is stopped, and whatever was waiting is denied. `pagr up` starts it again.")

@@ -16,6 +16,7 @@ from events.errors import BadUsage, PagrError
 from pagr import control
 from pagr.addresses import is_loopback
 from pagr.cli.output import done, is_interactive, say, warn
+from pagr.cli.where import need_own_gateway
 from pagr.clock import wall_ms
 from pagr.gateway.channels.base import ChannelError
 from pagr.gateway.channels.telegram import Telegram, TelegramConfig
@@ -31,6 +32,7 @@ _GET_A_TOKEN = "In Telegram, send /newbot to @BotFather. It replies with a token
 
 def link_telegram(home: Home, api_url: str) -> None:
     _check_address(api_url)
+    need_own_gateway(home, "the channels", running=True)
     control.call(home, "gateway", "status")  # It has to be there to hear the /start.
     config = TelegramConfig(api_url.rstrip("/"), _read_token())
     bot, code = trio.run(_bot_name, config), secrets.token_urlsafe(16)

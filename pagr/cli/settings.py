@@ -19,17 +19,26 @@ def show(context: typer.Context, as_json: JsonFlag = False) -> None:
         return
     from pagr.gateway.local import open_store
     from pagr.gateway.setting_names import SETTINGS, spell
+    from pagr.gateway.settings import Settings
     from pagr.policy_file import PolicyFile
+    from pagr.role import Role
 
     home = Home.locate()
-    PolicyFile(home).load()  # If it cannot be read, these settings are not the ones in force.
-    with closing(open_store(home)) as store:
-        settings = store.owner.settings()
-    if as_json:
-        print_json({name: setting.read(settings) for name, setting in SETTINGS.items()})
+    policy = PolicyFile(home).load()  # If it cannot be read, no settings shown would be in force.
+    role, shown = Role.of(home), SETTINGS
+    if role.has_gateway:
+        with closing(open_store(home)) as store:
+            settings = store.owner.settings()
     else:
-        rows = ((name, spell(s.read(settings)), s.meaning) for name, s in SETTINGS.items())
-        print_table(("SETTING", "VALUE", "MEANING"), rows)
+        settings = Settings(policy)  # The bridge is sent only what it enforces.
+        shown = {name: s for name, s in SETTINGS.items() if hasattr(policy, s.field)}
+    if as_json:
+        print_json({name: setting.read(settings) for name, setting in shown.items()})
+        return
+    rows = ((name, spell(s.read(settings)), s.meaning) for name, s in shown.items())
+    print_table(("SETTING", "VALUE", "MEANING"), rows)
+    if not role.has_gateway:
+        say(f"\nThese came from the gateway. Change them at {role.remote_url}/settings.")
 
 
 @app.command("set", context_settings={"ignore_unknown_options": True})
@@ -41,11 +50,13 @@ def set_setting(
     """Change a setting. Returns once the bridge has it."""
     from pagr import control
     from pagr.cli.reauthentication import reauthenticate
+    from pagr.cli.where import need_own_gateway
     from pagr.gateway import setting_names as names
     from pagr.gateway.local import open_store
     from pagr.policy_file import PolicyFile
 
     home, setting = Home.locate(), names.find_setting(name)
+    need_own_gateway(home, "the settings")
     parsed = setting.parse(name, value)
     PolicyFile(home).load()  # The bridge will not replace a file that it cannot read.
     with closing(open_store(home)) as store:

@@ -4,7 +4,7 @@ import os
 import shlex
 import shutil
 import sysconfig
-from contextlib import closing
+from contextlib import closing, suppress
 
 from msgspec.structs import replace
 
@@ -19,8 +19,11 @@ from pagr.cli.output import confirm, done, is_interactive, say, warn
 from pagr.filesystem import LocalFilesystem
 from pagr.gateway.local import open_store
 from pagr.gateway.setting_names import LOOPBACK_LINKS, SANDBOX_CAUTION
+from pagr.gateway.settings import Settings
 from pagr.home import Home
+from pagr.policy_file import PolicyFile
 from pagr.project_file import ProjectFile
+from pagr.role import Role
 
 _TIER_A = """\
 Tier A requests (reads, tests, builds and ordinary edits in the project) are never texted.
@@ -66,6 +69,8 @@ def install_hooks(home: Home, yes: bool) -> list[Installation]:
 
 def offer_smart_approvals(home: Home, yes: bool) -> None:
     """Asks once, on the first run in a terminal, unless the person has chosen already."""
+    if Role.of(home).remote_url:
+        return
     asked = home.root / "asked-about-smart-approvals"
     with closing(open_store(home)) as store:
         settings = store.owner.settings()
@@ -81,8 +86,14 @@ def offer_smart_approvals(home: Home, yes: bool) -> None:
 
 
 def print_next_step(home: Home, hooked: list[Installation]) -> None:
-    with closing(open_store(home)) as store:
-        linked, settings = store.channels.linked(), store.owner.settings()
+    remote_url = Role.of(home).remote_url
+    if remote_url:
+        linked, settings = [], Settings(public_url=remote_url)
+        with suppress(PagrError):  # The bridge has reported it.
+            settings = replace(settings, policy=PolicyFile(home).load())
+    else:
+        with closing(open_store(home)) as store:
+            linked, settings = store.channels.linked(), store.owner.settings()
     policy = settings.policy
     say()
     program = os.path.join(sysconfig.get_path("scripts"), "pagr")
@@ -93,16 +104,19 @@ def print_next_step(home: Home, hooked: list[Installation]) -> None:
         say(_GUARDED if policy.guard_auto_mode else _UNGUARDED)
     if not policy.smart_approvals_tier_a:
         say("Tier A requests are never texted, and wait in the terminal and the dashboard.")
-        say("To have them approved for you: pagr settings set smart-approvals on")
+        place = ", on the gateway's machine" if remote_url else ""
+        say(f"To have them approved for you{place}: pagr settings set smart-approvals on")
         say(SANDBOX_CAUTION)
     say("If a request does not reach you, `pagr doctor` finds where it stops.")
     if settings.has_unreachable_links:
         warn(LOOPBACK_LINKS)
-    say(f"\nDashboard: {control.call(home, 'gateway', 'dashboard.link')['localUrl']}")
+    dashboard = remote_url or control.call(home, "gateway", "dashboard.link")["localUrl"]
+    say(f"\nDashboard: {dashboard}")
     if not hooked:
         say("Next: no agent's requests reach Pagr yet. See the warning above.")
-    elif linked:
+    elif linked or remote_url:
         programs = " or ".join(f"`{agent.name}`" for agent in hooked)
-        say(f"Next: run {programs} as usual. Its requests reach you on {', '.join(linked)}.")
+        way = f"on {', '.join(linked)}" if linked else "through that gateway"
+        say(f"Next: run {programs} as usual. Its requests reach you {way}.")
     else:
         say("Next: open the dashboard, or link your phone with `pagr channel add telegram`.")

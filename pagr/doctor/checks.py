@@ -27,15 +27,21 @@ CHECKS: dict[str, Check] = {
     "log": storage.log,
     "disk": storage.disk,
     "gateway": services.gateway,
+    "public-url": services.public_address,
     "channels": services.channels,
+    "login-service": services.login_service,
     "python-path": python_path,
 }
+# All that concerns a machine with no bridge.
+_GATEWAY_CHECKS = ("disk", "gateway", "public-url", "channels", "login-service")
 
 
 def examine(home: Home) -> Iterator[tuple[str, Finding]]:
     """Each finding once, under the name of the first check that made it."""
     machine, said = Machine(home), set()
     for name, check in CHECKS.items():
+        if not (machine.role.has_bridge or name in _GATEWAY_CHECKS):
+            continue
         for finding in _run(check, machine):
             if finding not in said:
                 said.add(finding)

@@ -13,6 +13,7 @@ from pagr.control import Service
 from pagr.home import Home
 from pagr.policy_file import PolicyFile
 from pagr.project_file import ProjectFile
+from pagr.role import Role
 
 
 class Machine:
@@ -20,6 +21,10 @@ class Machine:
 
     def __init__(self, home: Home) -> None:
         self.home = home
+        try:
+            self.role = Role.of(home)
+        except PagrError:
+            self.role = Role(remote_url=None, served=None, is_paired=True)
         self.silent: dict[Service, PagrError] = {}
         self.bridge = self._status("bridge")
         self.gateway = self._status("gateway")
@@ -45,6 +50,9 @@ class Machine:
             status: dict[str, Any] = control.call(self.home, service, "status")
         except PagrError as error:
             self.silent[service] = error
+            if isinstance(error, NotRunning):
+                hint = f"Start it with `{self.role.start_command}`."
+                self.silent[service] = PagrError(error.message, hint)
             if isinstance(error, NotRunning) and (last := processes.last_error(self.home, service)):
                 self.silent[service] = PagrError(f"{error.message} {last.message}", last.hint)
             return None

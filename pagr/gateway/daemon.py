@@ -1,18 +1,20 @@
-"""The gateway process that runs beside a bridge, on loopback."""
+"""The gateway process, beside a bridge or on its own."""
 
-import errno
 import logging
 import os
 import socket
 import sqlite3
+from collections.abc import Callable, Mapping
 from contextlib import closing
 from functools import partial
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 import hypercorn
 import hypercorn.trio
 import structlog
 import trio
+from msgspec.structs import replace
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from actors.ports import Entropy
@@ -20,6 +22,7 @@ from events.errors import Refused
 from events.wire.frames import MAX_FRAME_BYTES
 from pagr.clock import SystemClock
 from pagr.faults import is_storage_fault
+from pagr.files import write_json
 from pagr.gateway.bridges import Bridges
 from pagr.gateway.channels.kinds import open_channel
 from pagr.gateway.context import Context
@@ -31,6 +34,8 @@ from pagr.gateway.web.app import build_app
 from pagr.gateway.web.bridge_routes import BRIDGE_ROUTE
 from pagr.home import Home
 from pagr.identity import Config, Identity
+from pagr.ports import LOOPBACK, listen
+from pagr.role import Role, Served
 from pagr.sockets import Connection, answer_call, serve_socket
 
 _USUAL_PORT = 7247
@@ -38,14 +43,38 @@ _USUAL_PORT = 7247
 log = structlog.get_logger()
 
 
-async def serve_gateway(home: Home, port: int | None, stop: trio.Event) -> None:
-    identity = Identity(home)
+class Standalone(NamedTuple):
+    """What `pagr gateway serve` was given."""
+
+    host: str
+    public_url: str | None
+    on_ready: Callable[[Context], None]
+
+
+async def serve_gateway(
+    home: Home, port: int | None, stop: trio.Event, alone: Standalone | None = None
+) -> None:
+    identity, role = Identity(home), Role.of(home)
+    if not (alone or role.has_gateway):
+        message = f"This machine is paired with {role.remote_url}, and needs no gateway of its own."
+        raise Refused(message, "To leave that gateway, run `pagr logout`.")
     with closing(open_store(home)) as store:
-        listening = _listen(port, identity.config())
-        context = Context(store, SystemClock(), Entropy(os.urandom), listening.getsockname()[1])
+        listening = _listen(home, port, alone.host if alone else None)
+        context = Context(store, SystemClock(), Entropy(os.urandom), listening[0].getsockname()[1])
         bridges = Bridges(context)
         address = f"127.0.0.1:{context.port}"
-        _pair_with_own_bridge(context, bridges, identity, f"ws://{address}{BRIDGE_ROUTE}")
+        if alone and alone.public_url:
+            with store.transaction():
+                store.owner.save_settings(
+                    replace(store.owner.settings(), public_url=alone.public_url)
+                )
+
+        async def pair_own_bridge(_: Mapping[str, str]) -> None:
+            if identity.config().api_url is None:
+                _pair_with_own_bridge(context, bridges, identity, f"ws://{address}{BRIDGE_ROUTE}")
+
+        if Role.of(home).has_bridge:
+            await pair_own_bridge({})
 
         async def stopping() -> None:
             await stop.wait()
@@ -55,12 +84,15 @@ async def serve_gateway(home: Home, port: int | None, stop: trio.Event) -> None:
             couriers = Couriers(context, nursery, open_channel)
             couriers.reload()
             methods = gateway_methods(context, bridges, couriers, f"http://{address}")
+            methods["bridge.pair"] = pair_own_bridge
 
             async def control(connection: Connection) -> None:
                 await answer_call(await connection.line(), connection, methods)
 
             await nursery.start(serve_socket, home.socket("gateway"), control)
             log.info("gateway ready", address=address)
+            if alone:
+                alone.on_ready(context)
             serve = partial(hypercorn.trio.serve, shutdown_trigger=stopping)
             app = _ending_on_storage_faults(build_app(context, bridges, couriers), nursery)
             await serve(app, _server_config(listening))  # type: ignore[arg-type]
@@ -85,18 +117,21 @@ def _ending_on_storage_faults(app: ASGIApp, gateway: trio.Nursery) -> ASGIApp:
     return guarded
 
 
-def _listen(port: int | None, config: Config) -> socket.socket:
-    """Without a chosen port: the one used last time, or the usual one, or any that is free."""
-    wanted = port if port is not None else urlsplit(config.gateway_url or "").port or _USUAL_PORT
+def _listen(home: Home, port: int | None, host: str | None) -> list[socket.socket]:
+    """Without a chosen port: the one used last time, or the usual one."""
+    role, config = Role.of(home), Identity(home).config()
+    last = None if role.remote_url else urlsplit(config.gateway_url or "").port
+    if role.served:
+        host, last = host or role.served.host, role.served.port
     try:
-        return socket.create_server(("127.0.0.1", wanted), backlog=1024)
-    except OSError as error:
-        if error.errno not in (errno.EADDRINUSE, errno.EACCES):
+        listening = listen(host or LOOPBACK, port if port is not None else last or _USUAL_PORT)
+    except Refused:
+        if host or port is not None:
             raise
-        if port is None:
-            return _listen(0, config)
-        cause = os.strerror(error.errno).lower()
-        raise Refused(f"Port {port} cannot be used: {cause}.", "Choose another `--port`.") from None
+        return listen(LOOPBACK, 0)  # Only our own bridge needs to find it, so any port will do.
+    if host:
+        write_json(home.served, Served(host, listening[0].getsockname()[1]))
+    return listening
 
 
 def _pair_with_own_bridge(context: Context, bridges: Bridges, identity: Identity, url: str) -> None:
@@ -116,9 +151,9 @@ def _pair_with_own_bridge(context: Context, bridges: Bridges, identity: Identity
     )
 
 
-def _server_config(listening: socket.socket) -> hypercorn.Config:
+def _server_config(listening: list[socket.socket]) -> hypercorn.Config:
     config = hypercorn.Config()
-    config.bind = [f"fd://{listening.detach()}"]
+    config.bind = [f"fd://{each.detach()}" for each in listening]
     config.backlog = 1024
     config.errorlog = logging.getLogger("hypercorn")
     config.graceful_timeout = 1

@@ -1,0 +1,1 @@
+"""Starting Pagr at login, by systemd or launchd."""

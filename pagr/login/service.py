@@ -1,0 +1,55 @@
+"""Installing, starting and removing the login service, whichever manager this system has."""
+
+import sys
+from pathlib import Path
+
+from events.errors import PagrError
+from pagr import locks, processes
+from pagr.files import replace_file
+from pagr.home import Home
+from pagr.login.job import Manager, job_for
+from pagr.login.launchd import Launchd
+from pagr.login.systemd import Systemd
+
+
+class LoginService:
+    def __init__(self, home: Home, platform: str = sys.platform) -> None:
+        self._home = home
+        self._manager: Manager = Launchd(home) if platform == "darwin" else Systemd(home)
+        self.path: Path = self._manager.path
+
+    def is_installed(self) -> bool:
+        return self.path.exists()
+
+    def is_running(self) -> bool:
+        return locks.is_held(self._home, "supervisor")
+
+    def install(self) -> None:
+        """Safe to repeat. A first try that fails leaves nothing behind."""
+        wanted = self._manager.render(job_for(self._home))
+        self._manager.check_available()
+        before = self.path.read_bytes() if self.is_installed() else None
+        if wanted != before:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            replace_file(self.path, wanted, 0o644)
+        try:
+            self._manager.enable(replaced=before not in (None, wanted))
+        except PagrError:
+            if before is None:
+                self.uninstall()
+            raise
+
+    def resume(self) -> None:
+        """After `pagr down`, which leaves it installed but stopped."""
+        if self.is_installed() and not self.is_running():
+            self._manager.start()
+
+    def uninstall(self) -> bool:
+        """False if it was not installed. The manager is then left alone."""
+        if not self.is_installed():
+            return False
+        self._manager.disable()
+        processes.stop(self._home, "supervisor")
+        self.path.unlink()
+        self._manager.forget()
+        return True
