@@ -53,10 +53,10 @@ class Transport:
         self._platform = platform
         self._errands = Errands()
         self._news = News(self.book)
-        self._commands = Commands(
-            self.book, self._errands, registry, ledger, policies, clock, self._hello
-        )
         self.desk = Desk(self.book, registry, ledger, clock)
+        self._commands = Commands(
+            self.book, self.desk, self._errands, registry, ledger, policies, clock, self._hello
+        )
         self.screening = Screening(registry)
         self.uplink = Uplink(
             dial, pairings, self._commands, self._news, self._hello, clock, entropy

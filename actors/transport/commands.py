@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from actors.mailbox import Mailbox
 from actors.ports import Clock, PolicyStore
+from actors.transport.desk import Desk
 from actors.transport.errands import Errands
 from actors.transport.guard import Rejected, ReplayMemory, authenticate
 from actors.transport.pairing import Pairing
@@ -43,6 +44,7 @@ class Commands:
     def __init__(
         self,
         book: Book,
+        desk: Desk,
         errands: Errands,
         registry: Mailbox[ToRegistry],
         ledger: Mailbox[ToLedger],
@@ -52,6 +54,7 @@ class Commands:
     ) -> None:
         self.used = ReplayMemory()
         self._book = book
+        self._desk = desk
         self._errands = errands
         self._registry = registry
         self._ledger = ledger
@@ -127,6 +130,7 @@ class Commands:
             answer.approval_id, answer.session_id, answer.provider_request_id, answer.preview_hash
         )
         message = visible(mask_secrets(answer.message)) if answer.message else None
+        await self._desk.roll_called(answer.provider_request_id)
         refusal = await self._errands.run(
             self._ledger,
             lambda ticket: Respond(

@@ -63,6 +63,7 @@ class Desk:
         self._inherited: set[str] = set()
         self._closed = False
         self._left = Wakeup()
+        self._returned = Wakeup()
 
     # For adapters.
 
@@ -139,6 +140,11 @@ class Desk:
         for request in self._expected.values():
             self._ledger.post(WaiterLost(request.approval_id))
         self._expected.clear()
+        self._returned.notify()
+
+    async def roll_called(self, request_id: str) -> None:
+        """After a restart an answer waits for its agent, which may have been answered meanwhile."""
+        await self._returned.until(lambda: request_id not in self._expected)
 
     def not_taken(self, news: NotTaken) -> None:
         waiter = self._waiters.get(news.request_id)
@@ -184,6 +190,7 @@ class Desk:
             asker.input_hash,
         ):
             del self._expected[asker.request_id]
+            self._returned.notify()
             self._waiters[asker.request_id] = waiter
             self.update(self._book.open[request.approval_id])
             return

@@ -15,7 +15,7 @@ _ROUTES = {
 _FAULTS: dict[Fault, str] = {
     "shutdown": "denied because Pagr was stopped",
     "project_removed": "denied because its project was removed",
-    "waiter_lost": "given up because the agent did not come back after a restart",
+    "waiter_lost": "given up because Pagr lost touch with the agent, as over a restart",
     "torn_log": "denied because a write to the log was interrupted",
     "overloaded": "denied because too many requests were waiting",
     "too_large": "denied because it is too large to check",

@@ -2,6 +2,7 @@
 
 import typer
 
+from events.stored import Decided, Unconfirmed
 from events.text import one_line
 from pagr.audit.describe import short_id
 from pagr.audit.reclassify import Opinion
@@ -39,6 +40,9 @@ def print_row(story: Story, opinion: Opinion | None, first: bool) -> None:
         headings = f"{'ASKED':19}  {'APPROVAL':12}  {'PROJECT':16}  {tiers}  {'OUTCOME':9}"
         typer.secho(f"{headings}  {'BY':9}  REQUEST", bold=True)
     request, (outcome, decided_by) = story.request, story.result
+    approval = story.approval
+    in_doubt = isinstance(approval.delivery, Unconfirmed) and not approval.superseded
+    shown = outcome + "?" * (in_doubt and isinstance(approval.ending, Decided))
     tiers = typer.style(f"{request.tier:4}", fg=TIER_COLOURS[request.tier])
     if opinion:
         changed = opinion.change in ("stricter", "looser")
@@ -46,6 +50,6 @@ def print_row(story: Story, opinion: Opinion | None, first: bool) -> None:
         tiers += "  " + typer.style(f"{today:11}", bold=changed)
     typer.echo(
         f"{local_time(request.asked_ms)}  {one_line(short_id(request.approval_id))}"
-        f"  {one_line(request.project, 16):16}  {tiers}  {outcome:9}  {decided_by or '':9}"
+        f"  {one_line(request.project, 16):16}  {tiers}  {shown:9}  {decided_by or '':9}"
         f"  {one_line(request.preview, 60)}"
     )

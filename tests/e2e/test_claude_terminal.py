@@ -33,6 +33,7 @@ SCRIPT = {
     "long one": [[python(LONG)]],
     "failing one": [[python("raise SystemExit(3)")]],
     "two in a row": [[python("open('first', 'w')"), python("open('second', 'w')")]],
+    "quick then long": [[python("open('first', 'w')"), python(LONG)]],
     "delegate": [[subagent("first errand"), subagent("second errand")]],
     "first errand": [[python("open('first', 'w')")]],
     "second errand": [[python("open('second', 'w')")]],
@@ -119,6 +120,24 @@ def test_a_yes_is_seen_while_its_command_runs(pagr, telegram, claude, record_pro
 
     (pagr.repo / "go").touch()
     await_edit(telegram, "It ran and succeeded.")
+
+
+def test_a_yes_too_quick_to_see_the_dialog_open(pagr, telegram, claude):
+    terminal = claude.start_terminal("quick then long")
+    terminal.wait_for("Do you want to")
+    wait_until(lambda: terminal.send_keys("Enter") or (pagr.repo / "marker").exists(), "both")
+    await_endings(pagr, ("allowed", "terminal"), ("allowed", "terminal"))
+
+
+def test_a_text_for_a_dialog_dismissed_while_the_bridge_was_down(pagr, telegram, claude):
+    terminal = asking(claude, telegram, "quick one")
+    pagr.kill("bridge")
+    terminal.answer_dialog("esc")
+    telegram.say("yes")
+    telegram.wait_for("offline")
+    pagr.up()
+    telegram.wait_for("Your approval came too late")
+    assert pagr.endings() == [("canceled", "fault")]
 
 
 def test_a_yes_and_then_esc_is_an_interrupted_run(pagr, telegram, claude):

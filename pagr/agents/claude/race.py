@@ -8,12 +8,13 @@ import trio
 from actors.transport.desk import Desk, Waiter
 from events.base import Receipt
 from events.stored import TerminalAnswer
-from pagr.agents.claude.session_files import Transcript, session_status
+from pagr.agents.claude.session_files import Transcript, last_written, session_status
 
 _LOOK_SECONDS = 0.1
 _IDLE_LOOK_SECONDS = 1
 _STALE_STATUS_SECONDS = 0.3  # Before this, "waiting" may still speak of the dialog before.
 _CLOSED_FOR_SECONDS = 0.5  # Outlasts the gap between two dialogs, and lets a No show itself.
+_UNSEEN_CLOSED_FOR_SECONDS = 1.2  # For a dialog that was answered too fast to be seen open.
 _ROW_SECONDS = 2  # A refusal's row is written within 0.3 s on an idle machine.
 _RUNNING_SECONDS = 900  # Longer than Claude Code lets a command run in the foreground.
 
@@ -32,6 +33,7 @@ class Race:
         self._desk = desk
         self._transcript = transcript
         self._status_path = status_path
+        self._status_written = last_written(status_path) if status_path else None
         self._began = trio.current_time()
         self._watch_until = math.inf
         self._dialog_seen = False
@@ -107,13 +109,15 @@ class Race:
             self._dialog_seen |= now - self._began >= _STALE_STATUS_SECONDS
             self._dialog_closed_at = None
         elif status and self._dialog_closed_at is not None:
-            if now - self._dialog_closed_at >= _CLOSED_FOR_SECONDS:
+            needed = _CLOSED_FOR_SECONDS if self._dialog_seen else _UNSEEN_CLOSED_FOR_SECONDS
+            if now - self._dialog_closed_at >= needed:
                 self._dialog_closed_at = None
                 # A refusal would have stopped the hook, or shown itself by now.
                 running = status == "busy" and (self.waiter.told or not self.waiter.over)
                 self.saw("allow" if running else "unknown", "status_file", by_person=True)
-        elif status and self._dialog_seen and not self.waiter.over:  # Our answer closes it too.
-            self._dialog_closed_at = now
+        elif status and not self.waiter.over:  # Our own answer closes it too.
+            has_changed = last_written(self._status_path or "") != self._status_written
+            self._dialog_closed_at = now if self._dialog_seen or has_changed else None
         if self._status_path is None:
             self._dialog_closed_at = None
 

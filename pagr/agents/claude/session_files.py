@@ -94,6 +94,12 @@ def session_status(path: str) -> str | None:
         return None
 
 
+def last_written(path: str) -> int | None:
+    with suppress(OSError, ValueError):
+        return os.stat(path).st_mtime_ns
+    return None
+
+
 def _read(path: str, offset: int, most: int) -> bytes:
     """Only a regular file, and opened so that a pipe in its place cannot hold up the bridge."""
     with suppress(OSError, ValueError):

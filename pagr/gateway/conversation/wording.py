@@ -12,7 +12,7 @@ from pagr.gateway.conversation.model import Request, Span, Text
 TIER_C_LINE = "⚠️ This is a production-level action."
 
 AGENTS: dict[Provider, str] = {"claude": "Claude Code", "codex": "Codex", "script": "Script"}
-WISHES: dict[ActionType, str] = {
+_WISHES: dict[ActionType, str] = {
     "command_execution": "Wants to run",
     "file_change": "Wants to change",
     "permission": "Wants permission",
@@ -77,10 +77,16 @@ def _request(request: Request, last_line: str) -> Text:
     return (
         Span("🔐 "),
         Span(_heading(request), "bold"),
-        Span(f"\n{WISHES[asked.action_type]}: "),
+        Span(f"\n{wish(request)}: "),
         Span(preview(request), "code"),
         Span("\n" + "\n".join(lines)),
     )
+
+
+def wish(request: Request) -> str:
+    asked = request.prompt
+    has_verb = asked.action_type == "tool_use" and asked.preview.startswith(("read ", "fetch "))
+    return _WISHES["other" if has_verb else asked.action_type]
 
 
 def preview(request: Request) -> str:
@@ -92,7 +98,7 @@ def step_up(request: Request, link: str) -> Text:
     where = "\nIt opens only on the gateway's own machine, until public-url is set."
     return (
         Span(_heading(request), "bold"),
-        Span(f" {WISHES[request.prompt.action_type].lower()}: "),
+        Span(f" {wish(request).lower()}: "),
         Span(preview(request), "code"),
         Span(
             "\nThis is high-risk, so I can't take a text approval."
@@ -103,7 +109,7 @@ def step_up(request: Request, link: str) -> Text:
 
 
 def receipt(request: Request, sent: Decision) -> Text:
-    lost = request.decided_by == "terminal"
+    lost = request.decided_by in ("terminal", "fault", "timeout")
     answer = "approval" if sent == "allow" else "deny"
     aside = f" Your {answer} came too late to count." if lost else ""
     return (Span(f"{fate(request)}{aside}\n"), *_brief(request))
@@ -120,7 +126,7 @@ def already_answered(request: Request, decision: Decision) -> Text:
 
 def offline(request: Request) -> Text:
     return plain(
-        f"The machine that asked #{request.code} is offline."
+        f"Pagr is offline on the machine that asked #{request.code}."
         " Your answer counts only if it is back before the request expires."
     )
 
@@ -209,7 +215,7 @@ def _outcome(request: Request) -> str:
         case "denied", "terminal":
             return "⌨️ Refused in the terminal."
         case _, "terminal":
-            return "⌨️ Answered in the terminal."
+            return "⌨️ Answered or dismissed in the terminal."
         case None, _:
             return "⌛ Expired: it can no longer be answered."
         case "timed_out", _:
@@ -226,4 +232,4 @@ def _outcome(request: Request) -> str:
             return "🚫 Denied."
         case "denied", _:
             return "🚫 Denied by Pagr: it was stopped, or could no longer hold this request."
-    return "🚫 Withdrawn: it is no longer waiting for an answer."
+    return "❔ Withdrawn: Pagr lost touch with the agent, and gave it no answer."
