@@ -10,7 +10,7 @@ from pagr.gateway.context import Context
 from pagr.gateway.conversation import wording
 from pagr.gateway.conversation.buttons import button_token
 from pagr.gateway.conversation.model import Request, Shown, Text
-from pagr.gateway.conversation.parts import quote_lines, split
+from pagr.gateway.conversation.parts import fit
 from pagr.gateway.pace import Pace
 from pagr.gateway.store.notes import Note
 from pagr.gateway.store.outbox import Unsent
@@ -84,8 +84,7 @@ class Sender:
             await self._context.outbox_changed.wait()
 
     def _fitted(self, text: Text, label: str = "") -> list[Text]:
-        safe = text if self._traits.has_styles else quote_lines(text)
-        return split(safe, self._traits.size, self._traits.max_size, label)
+        return fit(text, self._traits.size, self._traits.max_size, self._traits.has_styles, label)
 
     async def _send_note(self, person: str, note: Note) -> None:
         parts, notes = self._fitted(note.text), self._store.notes

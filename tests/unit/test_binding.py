@@ -1,6 +1,7 @@
 import pytest
+from msgspec.structs import replace
 
-from pagr.gateway.conversation.binding import LINGER_MS, Bound, Doubt, NoMatch, bind
+from pagr.gateway.conversation.binding import LINGER_MS, Bound, Doubt, NoMatch, bind, read_choice
 from pagr.gateway.conversation.model import Inbound, Request, Shown
 from pagr.gateway.conversation.replies import read_reply
 from tests.samples import prompt
@@ -89,3 +90,22 @@ def test_a_reply_may_mean_the_unconfirmed_first_copy_of_a_later_prompt():
     assert isinstance(bound("yes", shown(1, NOW - 9000), resent, at=NOW - 6000), Doubt)
     assert isinstance(bound("yes", resent, at=NOW - 6000), Doubt)
     assert bound("yes", resent) == (2, "allow")
+
+
+@pytest.mark.parametrize(
+    ("text", "code"),
+    [("the second one", 8), ("First.", 7), ("Site", 8), ("third", None), ("both", None)],
+)
+def test_which_one_can_be_answered_by_place_or_project(text, code):
+    site = shown(8)
+    renamed = replace(site.request.prompt, project_name="site")
+    items = [shown(7), site._replace(request=site.request._replace(prompt=renamed))]
+    choice = read_choice(text, bound("yes", *items).question, items)
+    assert (choice and choice.code) == code
+    assert read_choice(text, None, items) is None
+
+
+def test_a_project_with_two_requests_names_neither():
+    items = [shown(7), shown(8)]
+    name = items[0].request.prompt.project_name
+    assert read_choice(name, bound("yes", *items).question, items) is None

@@ -41,6 +41,9 @@ def test_documented_denials(text):
         ("no 2: use pnpm, not npm", Reply("deny", 2, "use pnpm, not npm")),
         ("no 16 use a branch", Reply("deny", 16, "use a branch")),
         ("/status", Reply("status")),
+        ("?", Reply("help")),
+        ("I’m away", Reply("away")),
+        ("Back!", Reply("back")),
     ],
 )
 def test_codes_and_reasons(text, reply):
@@ -49,7 +52,17 @@ def test_codes_and_reasons(text, reply):
 
 @pytest.mark.parametrize(
     "text",
-    ["no, go ahead", "no 1, yes 2", "yes 1 2", "yes...", "ok thanks", "> yes", "not ok", "y/n"],
+    [
+        "no, go ahead",
+        "no 1, yes 2",
+        "yes 1 2",
+        "yes...",
+        "ok thanks",
+        "> yes",
+        "not ok",
+        "y/n",
+        "✅ Approved.",
+    ],
 )
 def test_doubtful_replies_decide_nothing(text):
     assert read_reply(text) == Reply("unclear")

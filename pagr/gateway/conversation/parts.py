@@ -11,15 +11,23 @@ _GOES_ON = " …"
 _RESERVED = 100  # For a part's number and marks, and a word that it is being sent again.
 
 
-def quote_lines(text: Text) -> Text:
+def fit(
+    text: Text, size: Callable[[str], int], max_size: int, has_styles: bool, label: str = ""
+) -> list[Text]:
     """Where there are no styles, each further line of an agent's text goes behind a bar."""
-    return tuple(
-        Span(span.text.replace("\n", f"\n{QUOTE}"), "code") if span.style == "code" else span
-        for span in text
-    )
+    if has_styles:
+        return _split(text, size, max_size, label)
+    return [
+        tuple(Span(_quoted(s.text), "code") if s.style == "code" else s for s in part)
+        for part in _split(text, lambda piece: size(_quoted(piece)), max_size, label)
+    ]
 
 
-def split(text: Text, size: Callable[[str], int], max_size: int, label: str = "") -> list[Text]:
+def _quoted(text: str) -> str:
+    return text.replace("\n", f"\n{QUOTE}")
+
+
+def _split(text: Text, size: Callable[[str], int], max_size: int, label: str) -> list[Text]:
     """Numbered parts, if it must be. A span of Pagr's own stays whole if any part can hold it."""
     room = max_size - _RESERVED
     parts: list[list[Span]] = [[]]
