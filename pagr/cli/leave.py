@@ -21,7 +21,8 @@ def logout(
     from pagr.login.service import LoginService
 
     home = Home.locate()
-    if not home.root.is_dir():
+    only_serves = home.served.exists() and not (home.config.exists() or purge)
+    if only_serves or not home.root.is_dir():
         say("This machine is not paired.")
         return
     remote_url, was_paired = _remote_url(home), home.config.exists()

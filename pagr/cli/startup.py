@@ -68,7 +68,7 @@ def start_services(home: Home, port: int | None) -> Children:
 
 
 def stop_services(home: Home) -> bool:
-    supervisor = processes.stop(home, "supervisor")  # Or it would start them again.
+    supervisor = LoginService(home).pause()  # Or it would start them again.
     # The bridge goes first, so that the gateway hears how its requests ended.
     bridge = processes.stop(home, "bridge")
     return processes.stop(home, "gateway") or bridge or supervisor
@@ -87,7 +87,7 @@ def await_supervised(home: Home) -> None:
     def silent() -> list[Service]:
         return [each for each in services if not control.call_if_running(home, each, "status")]
 
-    if not processes.wait_for(lambda: locks.is_held(home, "supervisor"), _SUPERVISED_SECONDS / 2):
+    if not processes.wait_for(lambda: locks.is_held(home, "supervisor"), _SUPERVISED_SECONDS / 3):
         warn("The service has not started yet. Look at `pagr status` in a moment.")
         return
     processes.wait_for(lambda: not silent(), _SUPERVISED_SECONDS, step=0.1)

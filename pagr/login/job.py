@@ -32,6 +32,9 @@ class Manager(Protocol):
 
     def start(self) -> None: ...
 
+    def stop(self) -> None:
+        """Until `start`, or the next login."""
+
     def disable(self) -> None: ...
 
     def forget(self) -> None:

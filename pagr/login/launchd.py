@@ -40,7 +40,7 @@ class Launchd:
 
     def enable(self, replaced: bool) -> None:
         if replaced:
-            self.disable()
+            self.stop()
         must_run("launchctl", "enable", self._target)
         self.start()
 
@@ -50,9 +50,12 @@ class Launchd:
         else:
             must_run("launchctl", "bootstrap", self._domain, str(self.path))
 
-    def disable(self) -> None:
+    def stop(self) -> None:
         run("launchctl", "bootout", self._target)  # It can return before the job has gone.
         wait_for(lambda: not self._is_loaded(), STOP_SECONDS, step=0.2)
+
+    def disable(self) -> None:
+        self.stop()  # At login, launchd goes by the files that it finds.
 
     def forget(self) -> None:
         """launchd keeps nothing of a job that has been booted out."""

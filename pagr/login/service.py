@@ -39,6 +39,13 @@ class LoginService:
                 self.uninstall()
             raise
 
+    def pause(self) -> bool:
+        """Whether it was running."""
+        was_running = processes.stop(self._home, "supervisor")
+        if self.is_installed():
+            self._manager.stop()  # It may be about to start one that holds no lock yet.
+        return was_running
+
     def resume(self) -> None:
         """After `pagr down`, which leaves it installed but stopped."""
         if self.is_installed() and not self.is_running():

@@ -64,6 +64,9 @@ class Systemd:
     def start(self) -> None:
         must_run(*_SYSTEMCTL, "start", self._unit)
 
+    def stop(self) -> None:
+        run(*_SYSTEMCTL, "stop", self._unit)
+
     def disable(self) -> None:
         run(*_SYSTEMCTL, "disable", "--now", self._unit)
         # Where systemd cannot be reached, its link would be left to dangle.
