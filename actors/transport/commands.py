@@ -17,6 +17,7 @@ from events.book import Book
 from events.errors import PagrError
 from events.masking import mask_secrets
 from events.messages import NoteCommand, RemoveProject, Respond, SetPolicy, ToLedger, ToRegistry
+from events.policy import Policy
 from events.stored import Binding, CommandAccepted, CommandRefused
 from events.text import visible
 from events.wire import commands as wire
@@ -150,7 +151,7 @@ class Commands:
     async def _sync_policy(self, sent: wire.PublicPolicy) -> object:
         try:
             # A field that the gateway left out keeps its value.
-            changes = {name: getattr(sent, name) for name in sent.__struct_fields__}
+            changes = {name: getattr(sent, name) for name in Policy.__struct_fields__}
             known = {name: value for name, value in changes.items() if value is not UNSET}
             policy = replace(self._policies.load(), **known)
             self._policies.save(policy)

@@ -23,7 +23,9 @@ from events.base import (
 from events.moments import from_iso
 from events.policy import TimeoutSeconds
 
-Instruction = Annotated[str, Meta(min_length=1, max_length=8000)]
+MAX_INSTRUCTION_LENGTH = 8000
+
+Instruction = Annotated[str, Meta(min_length=1, max_length=MAX_INSTRUCTION_LENGTH)]
 
 
 class _Strict(Value, frozen=True, forbid_unknown_fields=True):
@@ -91,6 +93,9 @@ class PublicPolicy(_Strict, frozen=True):
     approval_timeout_seconds: TimeoutSeconds = 600
     high_risk_by_text: bool | UnsetType = UNSET
     guard_auto_mode: bool | UnsetType = UNSET
+    # Not policy, and not stored: what the person wants to hear, so that no more leaves the machine.
+    send_progress: bool | UnsetType = UNSET
+    send_terminal_results: bool | UnsetType = UNSET
 
 
 class _Body(_Strict, frozen=True, tag_field="type"):

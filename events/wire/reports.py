@@ -38,10 +38,67 @@ ErrorCode = Literal[
     "provider_error",
     "invalid_payload",
 ]
+SessionStatus = Literal[
+    "idle",
+    "starting",
+    "working",
+    "waiting_for_user",
+    "waiting_for_approval",
+    "completed",
+    "failed",
+    "stopped",
+    "offline",
+    "unknown",
+]
+SessionEventKind = Literal[
+    "started",
+    "progress",
+    "agent_message",
+    "needs_input",
+    "completed",
+    "failed",
+    "stopped",
+    "queued_followup",
+    "followup_delivered",
+]
+
+MAX_TASK_UNITS = 500
+MAX_SUMMARY_UNITS = 2000
 
 
 class _Payload(Value, frozen=True, omit_defaults=True):
     pass
+
+
+class Session(_Payload, frozen=True):
+    """A run that the gateway started. Each instruction given to an idle one begins a turn."""
+
+    session_id: SessionId
+    project_id: ProjectId
+    provider: Provider
+    status: SessionStatus
+    started_at: str
+    updated_at: str
+    active_turn: bool = False
+    display_name: Annotated[str, Meta(max_length=120)] | None = None
+    task_summary: Annotated[str, Meta(max_length=MAX_TASK_UNITS)] | None = None
+    ended_at: str | None = None
+
+    project_name: Annotated[str, Meta(max_length=MAX_NAME_LENGTH)] = ""
+    turn: Annotated[int, Meta(ge=0, lt=1 << 31)] = 0  # Counts from 1.
+    # Once a turn has ended: the agent's closing message, or why it failed.
+    result: Annotated[str, Meta(max_length=MAX_SUMMARY_UNITS)] | None = None
+
+
+class SessionEvent(_Payload, frozen=True):
+    """News that is not repeated: a started run's `progress`, or a terminal run's `completed`."""
+
+    session_id: SessionId
+    project_id: ProjectId
+    provider: Provider
+    kind: SessionEventKind
+    summary: Annotated[str, Meta(max_length=MAX_SUMMARY_UNITS)]
+    at: str
 
 
 class Hello(_Payload, frozen=True):
@@ -50,7 +107,7 @@ class Hello(_Payload, frozen=True):
     platform: str
     agents: tuple[Any, ...]
     projects: tuple[Project, ...]
-    sessions: tuple[Any, ...]
+    sessions: tuple[Session, ...]
 
     pending_approvals: tuple[ApprovalId, ...]
     policy: Policy | None = None  # Absent when `policy.json` cannot be read.
@@ -146,6 +203,14 @@ class ApprovalResolved(_Report, frozen=True, tag="approval.resolved_locally"):
     payload: Resolution
 
 
+class SessionUpdated(_Report, frozen=True, tag="session.updated"):
+    payload: Session
+
+
+class SessionNews(_Report, frozen=True, tag="session.event"):
+    payload: SessionEvent
+
+
 Report = (
     DeviceHello
     | DeviceHeartbeat
@@ -154,8 +219,12 @@ Report = (
     | ProjectWithdrawn
     | ApprovalRequested
     | ApprovalResolved
+    | SessionUpdated
+    | SessionNews
 )
-Payload = Hello | Heartbeat | Ack | Project | ProjectGone | Prompt | Resolution
+Payload = (
+    Hello | Heartbeat | Ack | Project | ProjectGone | Prompt | Resolution | Session | SessionEvent
+)
 
 _REPORTS: dict[type[Payload], Any] = {
     Hello: DeviceHello,
@@ -165,6 +234,8 @@ _REPORTS: dict[type[Payload], Any] = {
     ProjectGone: ProjectWithdrawn,
     Prompt: ApprovalRequested,
     Resolution: ApprovalResolved,
+    Session: SessionUpdated,
+    SessionEvent: SessionNews,
 }
 
 
