@@ -7,6 +7,7 @@ line that you type reaches the bot as a message.
 import argparse
 import itertools
 import json
+import math
 import secrets
 import sys
 import threading
@@ -27,6 +28,7 @@ GROUP = -1_000_000_000_001
 BOT = 7_000_000_001
 
 _MAX_POLL_SECONDS = 50
+_BURST = 3  # Telegram lets a short burst pass, and does not say how short.
 _CONTENT_FIELDS = ("text", "entities", "link_preview_options")
 
 
@@ -49,6 +51,8 @@ class FakeTelegram:
         self.edits: list[Json] = []
         self.callback_answers: list[Json] = []
         self.violations: list[str] = []
+        self.per_second = math.inf  # Messages to one chat. Telegram's own limit is 1.
+        self._rested_at: defaultdict[int, float] = defaultdict(float)
         self._on_text = on_text or (lambda method, params: None)
         self._me = {"id": BOT, "is_bot": True, "first_name": "Pagr", "username": self.username}
         self._changed = threading.Condition()  # Guards all the state.
@@ -200,6 +204,7 @@ class FakeTelegram:
 
     def _send_message(self, params: Json) -> Json:
         chat = self._known_chat(params)
+        self._limit_rate(chat["id"])
         content = _content(params)
         if reply := params.get("reply_parameters"):
             if self._messages.get(reply["message_id"], {}).get("chat") == chat:
@@ -209,6 +214,13 @@ class FakeTelegram:
         message = self._new_message(self._me, chat, content)
         self._record("sendMessage", self.sent, params | {"message_id": message["message_id"]})
         return message
+
+    def _limit_rate(self, chat_id: int) -> None:
+        now, seconds_each = time.monotonic(), 1 / self.per_second
+        early = self._rested_at[chat_id] - (_BURST - 1) * seconds_each - now
+        if early > 0:
+            raise _ApiError(429, f"retry after {math.ceil(early)}", math.ceil(early))
+        self._rested_at[chat_id] = max(self._rested_at[chat_id], now) + seconds_each
 
     def _edit_message_text(self, params: Json) -> Json:
         chat = self._known_chat(params)

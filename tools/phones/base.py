@@ -12,6 +12,8 @@ class Message:
     ref: str
     text: str
     buttons: dict[str, str] = field(default_factory=dict)  # By label, what a press sends.
+    code: list[str] = field(default_factory=list)  # The stretches that are styled as code.
+    bold: list[str] = field(default_factory=list)
 
 
 class Phone:
@@ -48,6 +50,13 @@ class Phone:
 
     def press(self, message: Message, label: str) -> None:
         raise NotImplementedError
+
+    def meddle(self, prompt: Message) -> None:
+        """Be someone else, and try each way that they have of approving `prompt`."""
+        raise NotImplementedError
+
+    def limit_rate(self, per_second: float) -> None:
+        """Have the service refuse what comes faster, if it is one that does."""
 
     def wait_for(self, words: str, after: int = 0, patience: float = 30) -> Message:
         def first() -> Message | None:
