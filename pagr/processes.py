@@ -20,6 +20,12 @@ from pagr.stderr_file import clear, stderr_path
 
 _START_SECONDS = 60
 _STOP_SECONDS = 10
+_CHANNEL_TOKENS = (
+    "PAGR_TELEGRAM_TOKEN",
+    "PAGR_NTFY_TOKEN",
+    "PAGR_TWILIO_TOKEN",
+    "TWILIO_AUTH_TOKEN",
+)
 _SUPERVISOR_STOP_SECONDS = 45  # It first stops both services.
 _LAST_WORDS = re.compile(r"^error: (.*)\nhint: (.*)$", re.MULTILINE)
 
@@ -35,7 +41,7 @@ def spawn(home: Home, service: Service, options: Sequence[str] = ()) -> subproce
         raise full
     make_private_folder(home.diagnostics)
     verb = "run" if service == "bridge" else "gateway"
-    env = {name: value for name, value in os.environ.items() if name != "PAGR_TELEGRAM_TOKEN"}
+    env = {name: value for name, value in os.environ.items() if name not in _CHANNEL_TOKENS}
     flags = os.O_WRONLY | os.O_CREAT | os.O_TRUNC
     with open(os.open(stderr_path(home, service), flags, 0o600), "wb") as stderr:
         clear(stderr.fileno())

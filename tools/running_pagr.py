@@ -50,6 +50,7 @@ class RunningPagr:
 
     def link(self, telegram: FakeTelegram) -> None:
         command = [PAGR, "channel", "add", "telegram", "--api-url", telegram.url]
+        command += ["--per-second", "100"]
         env = self.scratch.env | {"PAGR_TELEGRAM_TOKEN": telegram.token}
         with subprocess.Popen(command, env=env, stdout=subprocess.PIPE, text=True) as adding:
             assert adding.stdout

@@ -7,28 +7,24 @@ from typing import Annotated, Any
 import typer
 
 from events.errors import Refused
+from pagr.cli.link_ntfy import ntfy
+from pagr.cli.link_sms import sms
+from pagr.cli.link_telegram import telegram
 from pagr.cli.output import JsonFlag, done, print_json, print_table, say
 from pagr.home import Home
 
 app = typer.Typer(help="Link the phone that Pagr texts.", no_args_is_help=True)
 add = typer.Typer(help="Link a channel.", no_args_is_help=True)
 app.add_typer(add, name="add")
+add.command()(telegram)
+add.command()(ntfy)
+add.command()(sms)
 
 
 class Kind(StrEnum):
     TELEGRAM = "telegram"
-
-
-@add.command()
-def telegram(
-    api_url: Annotated[
-        str, typer.Option("--api-url", help="The Bot API's address.")
-    ] = "https://api.telegram.org",
-) -> None:
-    """Link a Telegram bot of your own. Its token comes from a prompt or PAGR_TELEGRAM_TOKEN."""
-    from pagr.cli.link_telegram import link_telegram
-
-    link_telegram(Home.locate(), api_url)
+    NTFY = "ntfy"
+    SMS = "sms"
 
 
 @app.command("list")
@@ -48,7 +44,7 @@ def list_channels(as_json: JsonFlag = False) -> None:
         for unlinked in (c["kind"] for c in channels if not c["linked"]):
             say(f"To finish linking, run `pagr channel add {unlinked}`.")
     else:
-        say("No channels yet. Run `pagr channel add telegram`.")
+        say("No channels yet. Run `pagr channel add` with telegram, ntfy or sms.")
 
 
 @app.command()

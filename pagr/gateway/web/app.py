@@ -14,6 +14,7 @@ from pagr.gateway.web.bridge_routes import bridge_routes
 from pagr.gateway.web.guards import HEALTH_ROUTE, Guards
 from pagr.gateway.web.pages import approvals, channels, machines, settings, sign_in, step_up
 from pagr.gateway.web.proof import Proof
+from pagr.gateway.web.sms_webhook import sms_routes
 from pagr.gateway.web.visit import Pages, Visit
 
 _MAX_BODY_BYTES = 64 << 10
@@ -32,6 +33,7 @@ def build_app(context: Context, bridges: Bridges, couriers: Couriers) -> Starlet
         Route(HEALTH_ROUTE, _health),
         Mount("/static", StaticFiles(packages=[("pagr.gateway.web", "static")])),
         *bridge_routes(context, bridges),
+        *sms_routes(context, couriers),
         *pages.routes,
     ]
     guards = Middleware(Guards, context)
