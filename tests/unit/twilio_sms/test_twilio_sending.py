@@ -169,6 +169,18 @@ async def test_a_failure_is_reported_once_and_no_later_than_a_reply(fake, channe
     assert not (await channel.poll(heard.cursor)).undelivered
 
 
+async def test_a_reply_waits_while_deliveries_cannot_be_checked(fake, channel):
+    await channel.send(PERSON, PROMPT)
+    fake.messages.clear()  # So that it has to be fetched.
+    fake.fail_next("fetch", 503)
+    fake.say("yes")
+
+    with pytest.raises(ChannelError):
+        await channel.poll(None)
+
+    assert [text.text for text in (await channel.poll(None)).messages] == ["yes"]
+
+
 async def test_a_failure_behind_a_page_of_newer_texts_is_still_seen(fake, channel):
     fake.is_holding = True
     lost = await channel.send(PERSON, PROMPT)
