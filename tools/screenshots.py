@@ -13,7 +13,7 @@ from tools.hook_runner import bash
 from tools.running_pagr import RunningPagr
 from tools.scratch import Scratch
 
-_PAGES = ("", "history", "projects", "devices", "channels", "settings")
+_PAGES = ("", "history", "runs", "projects", "devices", "channels", "settings")
 _PASSWORD = "a made-up password"
 
 

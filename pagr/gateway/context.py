@@ -20,16 +20,16 @@ class Context:
         self.devices_changed = Wakeup()
         # The connected devices, each with the wake-up that has its commands sent.
         self.online: dict[str, Wakeup] = {}
-        self.refusals: dict[str, str] = {}  # Why a bridge would not take an answer, by approval.
+        self.refusals: dict[str, str] = {}  # Why a bridge would not take an answer or order.
         self._clock = clock
         self._boot_ms = store.owner.boot_ms(clock.now())
 
-    def tell(self, channel: str, text: Text) -> None:
-        self.store.notes.add(channel, text, self.now_ms())
+    def tell(self, channel: str, text: Text, session_id: str | None = None) -> None:
+        self.store.notes.add(channel, text, self.now_ms(), session_id)
         self.outbox_changed.notify()
 
-    def note_refusal(self, approval_id: str, cause: str) -> None:
-        self.refusals[approval_id] = cause
+    def note_refusal(self, subject: str, cause: str) -> None:
+        self.refusals[subject] = cause
         if len(self.refusals) > _REMEMBERED_REFUSALS:
             del self.refusals[next(iter(self.refusals))]
 

@@ -101,7 +101,7 @@ class Courier:
         if heard.sending_problem:
             self._note("sending", ChannelError(heard.sending_problem, lasting=True))
         if heard.messages or heard.undelivered or heard.cursor != cursor:
-            async with self._sender.sending_prompt:
+            async with self._sender.in_flight:
                 self._listener.hear(heard)
             with suppress(ChannelError):
                 await self.channel.acknowledge(heard.messages)

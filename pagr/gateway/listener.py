@@ -13,6 +13,7 @@ from pagr.gateway.conversation.binding import LINGER_MS, Bound, Doubt, NoMatch, 
 from pagr.gateway.conversation.buttons import read_button
 from pagr.gateway.conversation.model import Inbound, Text
 from pagr.gateway.conversation.replies import read_reply
+from pagr.gateway.runs.by_text import RunsByText
 from pagr.gateway.store.approvals import CODE_REST_MS
 from pagr.gateway.store.channels import ChannelRecord
 
@@ -23,6 +24,7 @@ class Listener:
         self._store = context.store
         self._kind = kind
         self._traits = traits
+        self._runs = RunsByText(context, kind, traits)
 
     def hear(self, heard: Heard) -> None:
         """Effects and cursor are stored together, so a crash neither loses nor repeats a reply."""
@@ -90,6 +92,10 @@ class Listener:
         since_ms = min(now_ms - CODE_REST_MS, inbound.service_ms - LINGER_MS)
         shown = self._store.outbox.shown(self._kind, since_ms, inbound.reply_to)
         pending = [item.request for item in shown if item.ref and item.request.is_pending(now_ms)]
+        if reply.intent not in ("help", "status", "away", "back"):
+            quotes_prompt = any(item.ref and item.ref == inbound.reply_to for item in shown)
+            if (response := self._runs.respond(inbound, reply, quotes_prompt)) is not None:
+                return response
         if reply.intent == "unclear":
             reply = read_choice(inbound.text, question, shown) or reply
         match reply.intent:
@@ -99,7 +105,8 @@ class Listener:
                 return wording.unclear(pending)
             case "status":
                 untexted = self._store.approvals.count_pending(now_ms) - len(pending)
-                return wording.status(pending, untexted, self._store.owner.settings().away)
+                is_away = self._store.owner.settings().away
+                return (*wording.status(pending, untexted, is_away), *self._runs.listing())
             case "away" | "back":
                 return self._set_away(reply.intent == "away")
         match bind(reply, inbound, shown, question, now_ms):
@@ -115,6 +122,8 @@ class Listener:
     def _set_away(self, away: bool) -> Text:
         settings = self._store.owner.settings()
         self._store.owner.save_settings(replace(settings, away=away))
+        for bridge in self._context.online.values():
+            bridge.notify()
         return wording.AWAY if away else wording.back(settings.text_delay_seconds)
 
     def _answer(self, bound: Bound, inbound: Inbound) -> Text | None:

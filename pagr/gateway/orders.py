@@ -21,6 +21,7 @@ from events.wire.reports import Ack
 from pagr.gateway.context import Context
 from pagr.gateway.conversation import wording
 from pagr.gateway.envelopes import Notary
+from pagr.gateway.runs import ordering
 from pagr.gateway.store.approvals import SentAnswer
 
 
@@ -37,7 +38,7 @@ class Orders:
         self._store = context.store
         self._notary = notary
         self._device_id = device_id
-        self._unacked: dict[str, _Order] = {}  # By subject: an approval, a project or the settings.
+        self._unacked: dict[str, _Order] = {}  # By subject: such as an approval or the settings.
         self._syncing: tuple[int, PublicPolicy, str] | None = None
 
     def take_new(self) -> list[Body]:
@@ -56,6 +57,10 @@ class Orders:
                 target = ProjectRef(project_id)
                 removal = self._notary.command(ForgetProject, target, self._device_id, key)
                 new[project_id] = _Order(removal, partial(self._removed, project_id))
+        for given in self._store.runs.orders(self._device_id):
+            is_new = given.key not in self._unacked
+            if is_new and (body := ordering.command_for(self._context, self._notary, given)):
+                new[given.key] = _Order(body, partial(ordering.acknowledged, self._context, given))
         self._unacked |= new
         return [order.body for order in new.values()]
 
@@ -77,7 +82,12 @@ class Orders:
     def _sync_order(self) -> _Order:
         """A resend repeats the first try, key and all, so a late copy cannot undo newer ones."""
         if self._syncing is None:
-            policy = PublicPolicy(**asdict(self._store.owner.settings().policy))
+            settings = self._store.owner.settings()
+            policy = PublicPolicy(
+                **asdict(settings.policy),
+                send_progress=settings.wants_progress,
+                send_terminal_results=settings.wants_terminal_results,
+            )
             self._syncing = self._store.owner.revision(), policy, self._context.entropy.token()
         revision, policy, key = self._syncing
         body = self._notary.command(SyncPolicy, policy, self._device_id, key)

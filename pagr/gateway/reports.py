@@ -4,10 +4,19 @@ from msgspec.structs import replace
 
 from events.moments import from_iso
 from events.projects import Project
-from events.wire.reports import Hello, ProjectGone, Prompt, Report, Resolution
+from events.wire.reports import (
+    Hello,
+    ProjectGone,
+    Prompt,
+    Report,
+    Resolution,
+    Session,
+    SessionEvent,
+)
 from pagr.gateway.context import Context
 from pagr.gateway.conversation import wording
 from pagr.gateway.conversation.model import Request
+from pagr.gateway.runs.news import RunNews
 
 _DELIVERY_MS = 3000  # Word that the agent took its answer comes sooner, and saves an edit.
 
@@ -17,6 +26,7 @@ class Reports:
         self._context = context
         self._store = context.store
         self._device_id = device_id
+        self._runs = RunNews(context, device_id)
 
     def take(self, report: Report) -> None:
         with self._store.transaction():
@@ -27,6 +37,10 @@ class Reports:
                     self._resolved(resolution)
                 case Hello() as hello:
                     self._greeted(hello)
+                case Session() as session:
+                    self._runs.updated(session)
+                case SessionEvent() as event:
+                    self._runs.happened(event)
                 case Project() as project:
                     self._store.devices.save_project(self._device_id, project)
                 case ProjectGone(project_id=project_id):
@@ -36,6 +50,7 @@ class Reports:
     def withdraw_all(self) -> None:
         with self._store.transaction():
             self._withdraw_except(set())
+            self._runs.only_these_remain(())
         self._announce()
 
     def _announce(self) -> None:
@@ -105,6 +120,7 @@ class Reports:
         self._store.devices.replace_projects(self._device_id, hello.projects)
         # The bridge has told us every ending that it remembers. It has forgotten these.
         self._withdraw_except(set(hello.pending_approvals))
+        self._runs.only_these_remain(hello.sessions)
 
     def _withdraw_except(self, still_pending: set[str]) -> None:
         for request in self._store.approvals.unresolved(self._device_id):

@@ -1,6 +1,7 @@
 """Sending one channel's prompts, notes and edits, a message at a time."""
 
 import math
+from contextlib import nullcontext
 
 import trio
 
@@ -10,7 +11,7 @@ from pagr.gateway.context import Context
 from pagr.gateway.conversation import wording
 from pagr.gateway.conversation.buttons import button_token
 from pagr.gateway.conversation.model import Request, Shown, Text
-from pagr.gateway.conversation.parts import fit
+from pagr.gateway.conversation.parts import first_only, fit
 from pagr.gateway.pace import Pace
 from pagr.gateway.store.notes import Note
 from pagr.gateway.store.outbox import Unsent
@@ -22,8 +23,8 @@ class Sender:
     """Each step returns whether it sent anything. If it did not, it has waited for news."""
 
     def __init__(self, context: Context, kind: str, channel: Channel) -> None:
-        # A reply can overtake the service's word that its prompt was sent.
-        self.sending_prompt = trio.Lock()
+        # A reply can overtake the service's word that what it replies to was sent.
+        self.in_flight = trio.Lock()
         self._context = context
         self._store = context.store
         self._outbox = context.store.outbox
@@ -43,10 +44,11 @@ class Sender:
         is_under_way = note and note.parts_sent
         goes_first = unsent and (unsent.parts_sent or unsent.request.prompt.tier == "C")
         if person and unsent and not is_under_way and (goes_first or not note):
-            async with self.sending_prompt:
+            async with self.in_flight:
                 await self._send_prompt(person, unsent)
         elif person and note:
-            await self._send_note(person, note)
+            async with self.in_flight if note.session_id else nullcontext():
+                await self._send_note(person, note)
         else:
             await self._rest_until(self._outbox.next_due_ms(self._kind, self._context.now_ms()))
             return False
@@ -88,14 +90,18 @@ class Sender:
 
     async def _send_note(self, person: str, note: Note) -> None:
         parts, notes = self._fitted(note.text), self._store.notes
+        if note.session_id:  # An agent's closing message is not worth a string of texts.
+            parts = [first_only(parts)]
         key = f"note-{self._store.owner.user_id()[-8:]}-{note.id}-{note.parts_sent}"
         self._pace.spend()
         try:
-            await self._channel.send(person, Outgoing(parts[note.parts_sent], key))
+            sent = await self._channel.send(person, Outgoing(parts[note.parts_sent], key))
         except ChannelError as error:
             if error.message_rejected:
                 notes.drop(note.id)
             raise
+        if note.session_id:
+            self._store.runs.note_message(self._kind, sent.ref, note.session_id)
         (notes.drop if note.parts_sent + 1 == len(parts) else notes.count_part)(note.id)
 
     async def _send_prompt(self, person: str, unsent: Unsent) -> None:

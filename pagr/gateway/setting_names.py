@@ -1,14 +1,14 @@
 """The settings as a person names and types them, in the CLI and in the dashboard."""
 
 import re
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from msgspec.structs import replace
 
 from events.errors import BadUsage, Refused
 from events.policy import MAX_TIMEOUT_SECONDS, MIN_TIMEOUT_SECONDS, Policy
 from pagr.gateway.access.sites import as_origin
-from pagr.gateway.settings import MAX_TEXT_DELAY_SECONDS, Settings
+from pagr.gateway.settings import MAX_TEXT_DELAY_SECONDS, Notifications, Settings
 
 SANDBOX_CAUTION = "A Codex command approved this way may run outside its sandbox."
 LOOPBACK_LINKS = (
@@ -25,9 +25,10 @@ class Setting(NamedTuple):
     field: str
     title: str
     meaning: str
-    kind: Literal["switch", "seconds", "address"] = "switch"
+    kind: Literal["switch", "seconds", "address", "choice"] = "switch"
     seconds: range = range(0)
     caution: str | None = None  # Said whenever the switch is turned on.
+    choices: tuple[str, ...] = ()
 
     def read(self, settings: Settings) -> Chosen:
         value: Chosen = getattr(settings.policy if self._is_policy else settings, self.field)
@@ -42,6 +43,10 @@ class Setting(NamedTuple):
         word = text.strip().lower()
         if self.kind == "address":
             return None if word in ("", "off", "none") else as_origin(text)
+        if self.kind == "choice":
+            if word not in self.choices:
+                raise BadUsage(f'{name} cannot be "{text}".', f"Use {', '.join(self.choices)}.")
+            return word
         if self.kind == "switch":
             if word not in _SWITCH_WORDS:
                 raise BadUsage(f'{name} cannot be "{text}".', "Set it to on or off.")
@@ -87,6 +92,19 @@ SETTINGS = {
         range(MAX_TEXT_DELAY_SECONDS + 1),
     ),
     "away": Setting("away", "Away", "Text every request at once, with no delay"),
+    "notifications": Setting(
+        "notifications",
+        "Notifications",
+        "Text only approvals, or runs' results too, or their progress as well",
+        "choice",
+        choices=get_args(Notifications),
+    ),
+    "sms-starts-agents": Setting(
+        "sms_starts_agents",
+        "Start agents by SMS",
+        "Let an SMS, whose sender can be forged, start or instruct an agent",
+        caution="Whoever can forge your number can now start agents in your projects.",
+    ),
     "public-url": Setting(
         "public_url", "Public address", "Where your phone reaches this gateway", "address"
     ),

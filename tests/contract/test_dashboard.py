@@ -8,7 +8,7 @@ import pytest
 from tools.dashboard_client import Dashboard, words
 from tools.scratch import wait_until
 
-PAGES = ["/", "/history", "/projects", "/devices", "/channels", "/settings"]
+PAGES = ["/", "/history", "/runs", "/projects", "/devices", "/channels", "/settings"]
 PASSWORD = "correct horse"
 
 

@@ -23,6 +23,11 @@ def fit(
     ]
 
 
+def first_only(parts: list[Text]) -> Text:
+    """Cut to one message, with no number."""
+    return parts[0] if len(parts) == 1 else parts[0][1:]
+
+
 def _quoted(text: str) -> str:
     return text.replace("\n", f"\n{QUOTE}")
 

@@ -38,6 +38,7 @@ HELP = plain(
     'If several are waiting, add the number ("approve 2") or reply to its message.\n'
     'A deny can carry a reason for the agent: "no, use pnpm instead".\n'
     '"status" lists what is waiting.\n'
+    '"start claude on PROJECT: what to do", "tell PROJECT: …" and "stop PROJECT" run an agent.\n'
     '"away" has requests texted at once, and "back" gives the terminal its head start again.'
 )
 AWAY = plain('You are away: every request is texted at once. Send "back" when you return.')

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import msgspec
 
 from pagr.gateway.conversation.model import Question
+from pagr.gateway.runs.dialogue import Draft
 
 
 class ChannelRecord(NamedTuple):
@@ -49,7 +50,7 @@ class Channels:
     def link(self, kind: str, person: str, service_ms: int = 0) -> None:
         self._db.execute(
             "UPDATE channels SET person = ?, linked_ms = ?, opted_out = 0, link_code = NULL,"
-            " question = NULL WHERE kind = ?",
+            " question = NULL, draft = NULL WHERE kind = ?",
             (person, service_ms, kind),
         )
 
@@ -74,3 +75,11 @@ class Channels:
     def set_question(self, kind: str, question: Question | None) -> None:
         text = msgspec.json.encode(question).decode() if question else None
         self._db.execute("UPDATE channels SET question = ? WHERE kind = ?", (text, kind))
+
+    def draft(self, kind: str) -> Draft | None:
+        row = self._db.execute("SELECT draft FROM channels WHERE kind = ?", (kind,)).fetchone()
+        return msgspec.json.decode(row[0], type=Draft) if row and row[0] else None
+
+    def set_draft(self, kind: str, draft: Draft | None) -> None:
+        text = msgspec.json.encode(draft).decode() if draft else None
+        self._db.execute("UPDATE channels SET draft = ? WHERE kind = ?", (text, kind))

@@ -18,6 +18,7 @@ from pagr.gateway.store.notes import Notes
 from pagr.gateway.store.outbox import Outbox
 from pagr.gateway.store.owner import Owner
 from pagr.gateway.store.pairings import Pairings
+from pagr.gateway.store.runs import Runs
 from pagr.gateway.store.tokens import Tokens
 
 
@@ -33,6 +34,7 @@ class Store:
         self.channels = Channels(db)
         self.outbox = Outbox(db)
         self.notes = Notes(db)
+        self.runs = Runs(db)
         self.credentials = Credentials(db)
         self.tokens = Tokens(db)
         self.attempts = Attempts(db)

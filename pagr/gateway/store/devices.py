@@ -54,6 +54,7 @@ class Devices:
         """The row stays, so that the device can be told why it is refused."""
         self._db.execute("UPDATE devices SET revoked = 1 WHERE id = ?", (device_id,))
         self._db.execute("DELETE FROM removals WHERE device_id = ?", (device_id,))
+        self._db.execute("DELETE FROM run_orders WHERE device_id = ?", (device_id,))
         self.replace_projects(device_id, ())
 
     def namesakes(self, name: str) -> list[tuple[str, Project]]:

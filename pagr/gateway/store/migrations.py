@@ -93,6 +93,7 @@ MIGRATIONS = (
         link_until_ms INTEGER,
         cursor TEXT,
         question TEXT,
+        draft TEXT,
         linked_ms INTEGER NOT NULL DEFAULT 0,
         opted_out INTEGER NOT NULL DEFAULT 0
     );
@@ -118,8 +119,37 @@ MIGRATIONS = (
         channel TEXT NOT NULL REFERENCES channels ON DELETE CASCADE,
         text TEXT NOT NULL,
         until_ms INTEGER NOT NULL,
-        parts_sent INTEGER NOT NULL DEFAULT 0
+        parts_sent INTEGER NOT NULL DEFAULT 0,
+        session_id TEXT
     );
+    CREATE TABLE runs (
+        id TEXT PRIMARY KEY,
+        project_id TEXT NOT NULL,
+        provider TEXT NOT NULL,
+        active INTEGER NOT NULL,
+        begun INTEGER NOT NULL,
+        device_id TEXT NOT NULL,
+        channel TEXT,
+        session TEXT NOT NULL,
+        told_turn INTEGER NOT NULL
+    );
+    CREATE INDEX runs_by_project ON runs (device_id, project_id);
+    CREATE INDEX runs_active ON runs (active);
+    CREATE TABLE run_orders (
+        key TEXT PRIMARY KEY,
+        device_id TEXT NOT NULL,
+        session_id TEXT NOT NULL,
+        verb TEXT NOT NULL,
+        instruction TEXT NOT NULL,
+        channel TEXT,
+        until_ms INTEGER NOT NULL
+    );
+    CREATE TABLE run_messages (
+        channel TEXT NOT NULL REFERENCES channels ON DELETE CASCADE,
+        ref TEXT NOT NULL,
+        session_id TEXT NOT NULL,
+        PRIMARY KEY (channel, ref)
+    ) WITHOUT ROWID;
     CREATE TABLE inbox (
         channel TEXT NOT NULL REFERENCES channels ON DELETE CASCADE,
         message_id TEXT NOT NULL,

@@ -15,18 +15,19 @@ class Note(NamedTuple):
     id: int
     text: Text
     parts_sent: int
+    session_id: str | None  # The run that it is about, which a reply to it instructs.
 
 
 class Notes:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
 
-    def add(self, channel: str, text: Text, now_ms: int) -> None:
+    def add(self, channel: str, text: Text, now_ms: int, session_id: str | None) -> None:
         """Does nothing if the channel has been removed. The oldest make way in a flood."""
         self._db.execute(
-            "INSERT INTO notes (channel, text, until_ms) SELECT kind, ?, ? FROM channels"
-            " WHERE kind = ?",
-            (msgspec.json.encode(text).decode(), now_ms + _LIFE_MS, channel),
+            "INSERT INTO notes (channel, text, until_ms, session_id)"
+            " SELECT kind, ?, ?, ? FROM channels WHERE kind = ?",
+            (msgspec.json.encode(text).decode(), now_ms + _LIFE_MS, session_id, channel),
         )
         self._db.execute(
             "DELETE FROM notes WHERE channel = ?1 AND (until_ms <= ?2 OR id <="
@@ -36,11 +37,11 @@ class Notes:
 
     def next(self, channel: str, now_ms: int) -> Note | None:
         row = self._db.execute(
-            "SELECT id, text, parts_sent FROM notes WHERE channel = ? AND until_ms > ?"
+            "SELECT id, text, parts_sent, session_id FROM notes WHERE channel = ? AND until_ms > ?"
             " ORDER BY id LIMIT 1",
             (channel, now_ms),
         ).fetchone()
-        return Note(row[0], msgspec.json.decode(row[1], type=Text), row[2]) if row else None
+        return Note(row[0], msgspec.json.decode(row[1], type=Text), *row[2:]) if row else None
 
     def count_part(self, note_id: int) -> None:
         self._db.execute("UPDATE notes SET parts_sent = parts_sent + 1 WHERE id = ?", (note_id,))

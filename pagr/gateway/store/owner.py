@@ -4,7 +4,6 @@ import hmac
 import sqlite3
 
 import msgspec
-from msgspec.structs import replace
 
 from actors.ports import Entropy
 from events.moments import Moment
@@ -49,12 +48,9 @@ class Owner:
         return int(self._db.execute("SELECT settings_revision FROM gateway").fetchone()[0])
 
     def save_settings(self, settings: Settings) -> None:
-        """The revision counts changes that bridges must hear of, which going away is not."""
-        current = self.settings()
-        only_away = settings != current and settings == replace(current, away=settings.away)
         self._db.execute(
-            "UPDATE gateway SET settings = ?, settings_revision = settings_revision + ?",
-            (_encode(settings), not only_away),
+            "UPDATE gateway SET settings = ?, settings_revision = settings_revision + 1",
+            (_encode(settings),),
         )
 
 

@@ -12,7 +12,7 @@ from pagr.gateway.context import Context
 from pagr.gateway.couriers import Couriers
 from pagr.gateway.web.bridge_routes import bridge_routes
 from pagr.gateway.web.guards import HEALTH_ROUTE, Guards
-from pagr.gateway.web.pages import approvals, channels, machines, settings, sign_in, step_up
+from pagr.gateway.web.pages import approvals, channels, machines, runs, settings, sign_in, step_up
 from pagr.gateway.web.proof import Proof
 from pagr.gateway.web.sms_webhook import sms_routes
 from pagr.gateway.web.visit import Pages, Visit
@@ -23,6 +23,7 @@ _MAX_BODY_BYTES = 64 << 10
 def build_app(context: Context, bridges: Bridges, couriers: Couriers) -> Starlette:
     pages, proof = Pages(context), Proof(context)
     approvals.add_to(pages, context)
+    runs.add_to(pages, context)
     machines.add_to(pages, context, bridges)
     channels.add_to(pages, context, couriers)
     settings.add_to(pages, context, bridges, proof)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from events.moments import to_iso
-from events.text import one_line
+from events.text import one_line, visible
 from pagr import __version__
 from pagr.gateway.conversation import wording
 from pagr.gateway.conversation.model import Request
@@ -51,7 +51,7 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_TEMPLATES.filters.update(line=one_line, iso=to_iso, with_code=_with_code)
+_TEMPLATES.filters.update(line=one_line, visible=visible, iso=to_iso, with_code=_with_code)
 _TEMPLATES.globals.update(version=__version__, wording=wording, marked_preview=marked_preview)
 
 

@@ -1,6 +1,7 @@
 // Everything but passkeys and live updates works without scripts.
 import { keepLive } from "./pending.js";
 import { askForPasskey } from "./passkeys.js";
+import { refreshRuns } from "./runs.js";
 
 const localTime = new Intl.DateTimeFormat(undefined, {
   month: "short",
@@ -16,3 +17,5 @@ for (const form of document.querySelectorAll("form[data-passkey]")) {
 }
 const cards = document.getElementById("cards");
 if (cards) keepLive(cards);
+const runs = document.getElementById("runs");
+if (runs) setInterval(() => refreshRuns(runs), 3000);

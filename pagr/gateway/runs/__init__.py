@@ -1,0 +1,1 @@
+"""Starting, following and stopping agents, by text or from the dashboard."""
