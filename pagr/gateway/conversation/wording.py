@@ -35,7 +35,7 @@ TEST = plain("This is a test from Pagr. Requests will arrive here.")
 MAY_REPEAT = plain("Sent again, in case the first copy did not arrive.\n")
 HELP = plain(
     "Reply approve or deny to answer a request.\n"
-    'If several are waiting, add the number ("approve 2") or reply to its message.\n'
+    'If several are waiting, add the number ("approve 2").\n'
     'A deny can carry a reason for the agent: "no, use pnpm instead".\n'
     '"status" lists what is waiting.\n'
     '"start claude on PROJECT: what to do", "tell PROJECT: …" and "stop PROJECT" run an agent.\n'
