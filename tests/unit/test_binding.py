@@ -43,6 +43,13 @@ def test_a_reply_older_than_the_prompt_decides_nothing(text):
     assert isinstance(bound(text, shown(1), at=NOW - 6000), NoMatch)
 
 
+@pytest.mark.parametrize(("position", "result"), [(6, NoMatch), (8, Bound)])
+def test_within_one_second_the_message_numbers_say_which_came_first(position, result):
+    inbound = Inbound("id", "person", "yes", NOW, position=position, is_numbered_like_refs=True)
+    same_second = shown(1, sent=NOW)._replace(ref="7")
+    assert isinstance(bind(read_reply("yes"), inbound, [same_second], None, NOW), result)
+
+
 def test_a_prompt_sent_after_the_reply_is_no_rival():
     assert bound("yes", shown(1), shown(2, sent=NOW - 1000), at=NOW - 2000) == (1, "allow")
 

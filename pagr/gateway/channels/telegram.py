@@ -207,4 +207,5 @@ def _written(message: _Message) -> Inbound | None:
         service_ms=message.date * 1000,
         reply_to=str(quoted.message_id) if quoted else None,
         position=message.message_id,
+        is_numbered_like_refs=True,
     )

@@ -96,6 +96,8 @@ def read_choice(text: str, question: Question | None, shown: Sequence[Shown]) ->
 
 
 def _came_before(item: Shown, inbound: Inbound) -> bool:
+    if inbound.is_numbered_like_refs and item.ref and int(item.ref) > inbound.position:
+        return False  # Dates are to the second, so they alone would call this a tie.
     return item.service_ms is not None and item.service_ms <= inbound.service_ms
 
 

@@ -49,6 +49,7 @@ class Inbound(NamedTuple):
     button: str | None = None  # A press, which carries this token in place of a text.
     # An SMS carrier's own words. "in" may be a "yes" that means only "text me again".
     consent: Literal["in", "out"] | None = None
+    is_numbered_like_refs: bool = False  # `position` and the refs of prompts are one sequence.
 
 
 class Question(Value, frozen=True):
