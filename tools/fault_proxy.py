@@ -57,7 +57,7 @@ class FaultProxy:
         self.cut_polls()
 
     def inject(self, seed: int) -> None:
-        """Every fault, in the seed's order. A clean request follows each, to keep back-off short."""
+        """Every fault, in the seed's order. A clean request after each keeps back-off short."""
         dice = random.Random(seed)
         for traffic, faults in _FAULTS.items():
             for fault in dice.sample(faults, len(faults)):

@@ -66,7 +66,14 @@ class Ntfy(Channel):
             for label, token in message.buttons
         ]
         priority = _URGENT if message.urgent else _HIGH if actions else _USUAL
-        return await self._publish(_OWN + message.key, message.text, priority, actions)
+        sequence_id, sent = _OWN + message.key, None
+        if actions:
+            self._inbox.expect_prompt(sequence_id)
+        try:
+            sent = await self._publish(sequence_id, message.text, priority, actions)
+            return sent
+        finally:
+            self._inbox.note_published(sequence_id, sent)
 
     async def edit(self, person: str, ref: str, text: Text) -> None:
         await self._publish(ref, text, _QUIET, [])

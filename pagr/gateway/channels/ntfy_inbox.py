@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple, Self
 
-from pagr.gateway.channels.base import Heard
+from pagr.gateway.channels.base import Heard, Sent
 from pagr.gateway.channels.ntfy_api import NtfyApi, NtfyConfig
 from pagr.gateway.channels.ntfy_stream import Event, Stream
 from pagr.gateway.conversation.model import Inbound
@@ -49,6 +49,8 @@ class Inbox:
         self._stream: Stream | None = None
         self._cursor = _Cursor()
         self._trusts_typed = False
+        # When each prompt was published, until the stream shows it. None while it is on its way.
+        self._unechoed: dict[str, int | None] = {}
         self.is_exposed = False  # The topic's name is short, and strangers may now read it.
 
     async def poll(self, cursor: str | None) -> Heard:
@@ -64,6 +66,15 @@ class Inbox:
                 await self.aclose()
         heard = [inbound for event in events or () if (inbound := self._take(event))]
         return Heard(heard, str(self._cursor), sending_problem=self._problem())
+
+    def expect_prompt(self, sequence_id: str) -> None:
+        self._unechoed[sequence_id] = None
+
+    def note_published(self, sequence_id: str, sent: Sent | None) -> None:
+        if sent is None:
+            self._unechoed.pop(sequence_id, None)
+        elif sequence_id in self._unechoed:
+            self._unechoed[sequence_id] = sent.service_ms // 1000
 
     async def aclose(self) -> None:
         stream, self._stream = self._stream, None
@@ -91,6 +102,7 @@ class Inbox:
                 taps_from=_trusted_from(cursor.taps_from, not self.is_exposed, event.time),
                 typed_from=_trusted_from(cursor.typed_from, self._trusts_typed, event.time),
             )
+        self._strike_off(event)
         if event.event != "message":
             return None
         self._cursor = cursor._replace(read_to=event.time)
@@ -100,8 +112,16 @@ class Inbox:
             return Inbound(event.id, PERSON, "", service_ms, button=text)
         is_typed = event.topic == self._config.topic and _is_bare_text(event)
         if is_typed and self._trusts_typed and _UNTRUSTED < cursor.typed_from <= event.time:
-            return Inbound(event.id, PERSON, text, service_ms)
+            # Dates are to the second, and only the stream's order says that this came first.
+            is_early = any(time in (None, event.time) for time in self._unechoed.values())
+            return Inbound(event.id, PERSON, text, service_ms - is_early)
         return None
+
+    def _strike_off(self, event: Event) -> None:
+        for sequence_id, time in list(self._unechoed.items()):
+            is_stale = time is not None and event.event != "open" and time < event.time
+            if is_stale or sequence_id == event.sequence_id:
+                del self._unechoed[sequence_id]
 
     def _problem(self) -> str | None:
         if self.is_exposed:
