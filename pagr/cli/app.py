@@ -22,6 +22,7 @@ from pagr.cli import (
     leave,
     lifecycle,
     log,
+    presence,
     project,
     replay,
     settings,
@@ -38,6 +39,8 @@ app = typer.Typer(
 app.command()(lifecycle.up)
 app.command()(lifecycle.down)
 app.command()(status.status)
+app.command()(presence.away)
+app.command()(presence.back)
 app.command()(doctor.doctor)
 app.command()(classify.classify)
 app.command()(ask.ask)

@@ -50,11 +50,16 @@ def project_settings(machine: Machine) -> Findings:
 def auto_mode(machine: Machine) -> Findings:
     if not CLAUDE.is_present():
         return
+    permissions = CLAUDE.settings().load().get("permissions")
+    mode = permissions.get("defaultMode", "auto") if isinstance(permissions, dict) else "auto"
+    if mode in ("acceptEdits", "bypassPermissions"):
+        yield warning(
+            f"Claude Code starts in {mode} mode. That lets even Tier C through unasked.",
+            f'Set `permissions.defaultMode` to "default" or "auto" in {CLAUDE.settings_path()}.',
+        )
     if machine.policy().guard_auto_mode:
         yield ok("In Claude Code's auto mode, Tier C reaches your phone, and nothing else does.")
         return
-    permissions = CLAUDE.settings().load().get("permissions")
-    mode = permissions.get("defaultMode", "auto") if isinstance(permissions, dict) else "auto"
     if mode == "auto":
         yield problem(
             "Claude Code starts in auto mode and the guard is off, so not even Tier C is texted.",

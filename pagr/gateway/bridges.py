@@ -1,5 +1,6 @@
 """The gateway's end of each bridge's WebSocket."""
 
+import sqlite3
 from contextlib import suppress
 
 import structlog
@@ -183,5 +184,6 @@ class Bridges:
                 del self._sessions[device_id], self._context.online[device_id]
                 self._context.devices_changed.notify()
                 self._context.requests_changed.notify()
-                devices.mark_seen(device_id, self._context.wall_ms())
+                with suppress(sqlite3.OperationalError):  # Not worth ending the gateway for.
+                    devices.mark_seen(device_id, self._context.wall_ms())
         return session.close_code

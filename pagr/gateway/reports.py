@@ -17,6 +17,7 @@ from pagr.gateway.context import Context
 from pagr.gateway.conversation import wording
 from pagr.gateway.conversation.model import Request
 from pagr.gateway.runs.news import RunNews
+from pagr.gateway.setting_names import ends_step_up
 
 _DELIVERY_MS = 3000  # Word that the agent took its answer comes sooner, and saves an edit.
 
@@ -132,7 +133,11 @@ class Reports:
         owner, device = self._store.owner, self._store.devices.find(self._device_id)
         in_step = device and device.embedded and device.synced_revision == owner.revision()
         if in_step and hello.policy and hello.policy != owner.settings().policy:
-            owner.save_settings(replace(owner.settings(), policy=hello.policy))
+            edited = replace(owner.settings(), policy=hello.policy)
+            if ends_step_up(owner.settings(), edited) and self._store.credentials.count():
+                # That needs the password, and a deleted file would read as the default.
+                edited = replace(edited, policy=replace(hello.policy, high_risk_by_text=False))
+            owner.save_settings(edited)
 
 
 def _is_outdated(news: Resolution, known: Request) -> bool:

@@ -88,7 +88,7 @@ def up_in_a_terminal(pagr, keys):
 def test_the_first_run_in_a_terminal_asks_about_smart_approvals(pagr, keys, smart):
     screen = up_in_a_terminal(pagr, keys)
 
-    assert "wait, unseen" in screen and "Turn smart approvals on?" in screen
+    assert "denied when they expire" in screen and "Turn smart approvals on?" in screen
     assert json.loads(pagr.home.policy.read_text())["smartApprovalsTierA"] is smart
     assert "Turn smart approvals on?" not in up_in_a_terminal(pagr, b"")
 

@@ -1,5 +1,6 @@
 """Tier C with high-risk-by-text off."""
 
+import json
 import re
 
 import pytest
@@ -78,3 +79,10 @@ def test_allow_in_the_dashboard_leads_to_the_same_step_up(pagr, dashboard):
     dashboard.post(link, password=PASSWORD)
     allow(dashboard, link, approval_id)
     assert (hook.behavior(), pagr.endings()) == ("allow", [("allowed", "step_up")])
+
+
+def test_deleting_the_policy_file_does_not_end_step_up(pagr):
+    pagr.scratch.pagr("down")
+    pagr.home.policy.unlink()
+    pagr.up()
+    assert json.loads(pagr.home.policy.read_bytes())["highRiskByText"] is False

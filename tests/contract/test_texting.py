@@ -193,3 +193,38 @@ def test_a_broken_channel_shows_in_status_and_removal_forgets_it(pagr, telegram)
     assert "another program" in wait_until(problem, "the problem to show")
     pagr.scratch.pagr("channel", "remove", "telegram")
     assert pagr.scratch.json_lines("channel", "list") == [[]]
+
+
+@pytest.mark.parametrize("by", ["text", "command"])
+def test_away_skips_the_delay_and_back_restores_it(pagr, telegram, by):
+    def say(word, heard):
+        if by == "command":
+            pagr.scratch.pagr(word)
+        else:
+            telegram.say(word)
+            telegram.wait_for(heard)
+
+    pagr.set("text-delay", "200")
+    pagr.agent.entrypoint = "cli"
+    first = pagr.agent.ask("pnpm add first")
+    pagr.pending()
+    say("away", "You are away")
+    telegram.wait_for("Wants to run: pnpm add first")
+
+    say("back", "Welcome back")
+    pagr.agent.ask("pnpm add second")
+    pagr.pending(2)
+    telegram.say("yes 2")
+    telegram.wait_for("matches no recent request")
+    telegram.say("status")
+    assert "1 not texted here" in telegram.wait_for("Waiting for an answer")["text"]
+    assert first.is_waiting and not any("second" in sent["text"] for sent in telegram.sent)
+
+
+def test_a_prompt_expires_on_the_phone_while_its_machine_is_offline(pagr, telegram):
+    pagr.set("approval-timeout", "30")
+    pagr.agent.ask("pnpm add zod")
+    telegram.wait_for("Wants to run")
+    pagr.kill("bridge")
+    (edit,) = wait_until(lambda: telegram.edits, "the prompt to lapse", 60)
+    assert "can no longer be answered" in edit["text"] and "reply_markup" not in edit

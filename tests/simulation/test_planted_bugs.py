@@ -14,7 +14,7 @@ from actors.transport.desk import Desk
 from events import book, decide
 from events.lifecycle import IllegalMove
 from events.moments import Moment
-from pagr.agents.claude.adapter import ClaudeAdapter
+from pagr.agents.claude.race import Race
 from pagr.gateway.conversation import binding
 from pagr.gateway.reports import Reports
 from pagr.gateway.store.outbox import Outbox
@@ -46,7 +46,7 @@ BUGS = {
     ),
     "an answer after the terminal's": (
         "terminal_answer_stands",
-        (ClaudeAdapter._settle, "if call.waiter is None:", "if True:"),
+        (Race.saw, "self._desk.seen_in_terminal(self.waiter, answer, sign)", "pass"),
     ),
     "a late yes landing on the next request": (
         "meant_for_this_request",
@@ -99,7 +99,7 @@ BUGS = {
     ),
     "a prompt that stays alive": (
         "phone_tells_the_truth",
-        (Outbox.mark_ended, "stale = 1", "stale = 0"),
+        (Outbox.next_edit, "edit_ms NOT NULL", "false"),
     ),
 }
 

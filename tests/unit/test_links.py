@@ -81,3 +81,9 @@ def test_a_public_address_is_spelled_as_browsers_do(typed, origin):
 def test_other_addresses_are_refused(typed):
     with pytest.raises(BadUsage):
         as_origin(typed)
+
+
+def test_short_codes_go_on_after_a_quiet_day():
+    approvals = gateway()[0].store.approvals
+    codes = [approvals.next_code(day * 86_400_000) for day in range(101)]
+    assert codes == [*range(1, 100), 1, 2]

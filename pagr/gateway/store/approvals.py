@@ -87,16 +87,21 @@ class Approvals:
         )
 
     def next_code(self, now_ms: int) -> int:
-        """Counts up from the last, wraps at 99, and grows only when all of those are resting."""
+        """Counts up from the last, wraps at 99, and grows only when all of those are resting.
+
+        It never starts over after a quiet spell: "yes 1" may be meant for last night's request.
+        """
         rows = self._db.execute(
             "SELECT code FROM approvals INDEXED BY approvals_coded"
-            " WHERE code IS NOT NULL AND ends_ms > ? ORDER BY rowid",
+            " WHERE code IS NOT NULL AND ends_ms > ?",
             (now_ms - CODE_REST_MS,),
         )
-        used = [code for (code,) in rows]
-        last, taken = used[-1] if used else 0, set(used)
+        taken = {code for (code,) in rows}
+        (last,) = self._db.execute("SELECT last_code FROM gateway").fetchone()
         candidates = chain(range(last + 1, _SHORT_CODES + 1), count(1))
-        return next(code for code in candidates if code not in taken)
+        code = next(code for code in candidates if code not in taken)
+        self._db.execute("UPDATE gateway SET last_code = ?", (code,))
+        return code
 
     def answer(self, approval_id: str) -> SentAnswer | None:
         query = "SELECT * FROM answers WHERE approval_id = ?"

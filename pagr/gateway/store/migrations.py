@@ -10,7 +10,8 @@ MIGRATIONS = (
         settings_revision INTEGER NOT NULL,
         boot TEXT,
         boot_ms INTEGER,
-        password_hash TEXT
+        password_hash TEXT,
+        last_code INTEGER NOT NULL DEFAULT 0
     );
     CREATE TABLE passkeys (
         id BLOB PRIMARY KEY,
