@@ -22,6 +22,7 @@ from actors.ports import Clock, Dial, Disk, Entropy, PolicyStore
 from actors.registry.actor import ProjectStore, Registry
 from actors.transport.actor import Transport
 from actors.transport.pairing import PairingStore
+from actors.transport.turn import Agents
 from events.errors import PagrError
 from events.facts import Filesystem
 from events.messages import Committed, Placed, ToLedger, ToRegistry, ToTransport
@@ -48,6 +49,7 @@ class World:
     version: str
     platform: str
     segment_bytes: int = SEGMENT_BYTES
+    agents: Agents | None = None  # Without them, every start is refused.
 
 
 async def run_actors(world: World, task_status: trio.TaskStatus[Transport]) -> None:
@@ -86,6 +88,7 @@ async def run_actors(world: World, task_status: trio.TaskStatus[Transport]) -> N
         world.entropy,
         world.version,
         world.platform,
+        world.agents,
     )
 
     registry.open()

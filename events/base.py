@@ -11,6 +11,7 @@ class Value(Struct, frozen=True, rename="camel"):
 
 Tier = Literal["A", "B", "C"]
 Provider = Literal["claude", "codex", "script"]
+Agent = Literal["claude", "codex"]  # The providers that Pagr can start.
 ActionType = Literal["command_execution", "file_change", "permission", "tool_use", "other"]
 Decision = Literal["allow", "deny"]
 Outcome = Literal["allowed", "denied", "timed_out", "canceled"]

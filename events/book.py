@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from events.lifecycle import IllegalMove, advance, phase_of
 from events.policy import Policy
 from events.projects import Project
+from events.runs import RECENT_RUNS, advance_run
 from events.stored import (
     FORMAT_VERSION,
     Approval,
@@ -17,6 +18,8 @@ from events.stored import (
     ProjectRegistered,
     ProjectRemoved,
     Requested,
+    Run,
+    RunEvent,
     Snapshot,
     tag_of,
 )
@@ -32,6 +35,7 @@ class Book:
         self.open: dict[str, Approval] = {}
         self.recent: dict[str, Approval] = {}
         self.commands: dict[str, CommandAccepted] = {}
+        self.runs: dict[str, Run] = {}  # The one that changed last comes last.
         self.stopping = False
 
     def find(self, approval_id: str) -> Approval | None:
@@ -39,6 +43,9 @@ class Book:
 
     def pending(self) -> list[Requested]:
         return [approval.request for approval in self.open.values() if approval.ending is None]
+
+    def active_runs(self) -> list[Run]:
+        return [run for run in self.runs.values() if run.ending is None]
 
     def apply(self, event: Event) -> None:
         match event:
@@ -51,6 +58,8 @@ class Book:
                 if approval is None:
                     raise IllegalMove(f"{tag_of(event)} for the unknown {event.approval_id}")
                 self._file(advance(approval, event))
+            case RunEvent():
+                self._file_run(advance_run(self.runs.get(event.session_id), event))
             case CommandAccepted():
                 self.commands[event.command_id] = event
             case PolicyChanged():
@@ -71,15 +80,24 @@ class Book:
             projects=tuple(self.projects.values()),
             approvals=(*self.recent.values(), *self.open.values()),
             commands=tuple(seen for seen in self.commands.values() if seen.keep_until_ms > now_ms),
+            runs=tuple(self.runs.values()),
         )
 
     def _restore(self, snapshot: Snapshot) -> None:
         self.policy = snapshot.policy
         self.projects = {project.project_id: project for project in snapshot.projects}
         self.commands = {seen.command_id: seen for seen in snapshot.commands}
+        self.runs = {run.start.session_id: run for run in snapshot.runs}
         self.open, self.recent = {}, {}
         for approval in snapshot.approvals:
             self._file(approval)
+
+    def _file_run(self, run: Run) -> None:
+        self.runs.pop(run.start.session_id, None)
+        self.runs[run.start.session_id] = run
+        ended = [session_id for session_id, known in self.runs.items() if known.ending]
+        for session_id in ended[:-RECENT_RUNS]:
+            del self.runs[session_id]
 
     def _file(self, approval: Approval) -> None:
         approval_id = approval.request.approval_id

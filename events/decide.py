@@ -4,11 +4,12 @@ from collections.abc import Callable
 from typing import assert_never
 
 from events.book import Book
-from events.lifecycle import awaits_receipt, outcome_of, phase_of
+from events.lifecycle import IllegalMove, awaits_receipt, outcome_of, phase_of
 from events.messages import (
     AnswerTaken,
     Due,
     NoteCommand,
+    NoteRun,
     ProjectsSeen,
     Rated,
     Respond,
@@ -22,6 +23,7 @@ from events.messages import (
 from events.moments import Moment
 from events.policy import Policy
 from events.projects import Project
+from events.runs import advance_run
 from events.stored import (
     Abandoned,
     AnsweredInTerminal,
@@ -42,6 +44,10 @@ from events.stored import (
     Ran,
     RefusalCause,
     Requested,
+    RunChange,
+    RunEnded,
+    RunInstructed,
+    RunStarted,
     Superseded,
     Unconfirmed,
 )
@@ -49,6 +55,7 @@ from events.verdict import preview_hash
 
 # Each open approval holds a connection, a timer and a place in every snapshot.
 MAX_OPEN_APPROVALS = 1000
+BRIDGE_DIED = "Pagr ended unexpectedly, and the agent with it."
 
 
 def decide(book: Book, message: ToLedger, now: Moment, new_id: Callable[[str], str]) -> list[Event]:
@@ -70,6 +77,8 @@ def decide(book: Book, message: ToLedger, now: Moment, new_id: Callable[[str], s
             return _set_policy(book, message.policy)
         case NoteCommand():
             return [message.event]
+        case NoteRun():
+            return _note_run(book, message.event)
         case Stop():
             return (
                 [] if book.stopping else [BridgeStopping(), *_abandon(book.pending(), "shutdown")]
@@ -81,6 +90,10 @@ def decide(book: Book, message: ToLedger, now: Moment, new_id: Callable[[str], s
 def resume(book: Book, now: Moment, version: str, policy: Policy, torn: str | None) -> list[Event]:
     """The first batch after a start. `torn` names the file holding an interrupted write."""
     events: list[Event] = [BridgeStarted(version), *_set_policy(book, policy)]
+    events += (  # No agent outlives the bridge that started it.
+        RunEnded(run.start.session_id, now.wall_ms, "failed", BRIDGE_DIED)
+        for run in book.active_runs()
+    )
     if torn:
         # The lost bytes may have held any approval's ending, so none can safely be answered.
         return [*events, LogRecovered(torn), *_abandon(book.pending(), "torn_log")]
@@ -189,7 +202,7 @@ def _follow_up(
         case WaiterLost() if phase == "settled":
             return [Unconfirmed(approval_id)]
         case WaiterLost() if phase == "pending":
-            return [Abandoned(approval_id, "waiter_lost"), Unconfirmed(approval_id)]
+            return [Abandoned(approval_id, news.fault), Unconfirmed(approval_id)]
     return []
 
 
@@ -217,6 +230,15 @@ def _reconcile_projects(book: Book, projects: tuple[Project, ...]) -> list[Event
         *(ProjectRemoved(known) for known in book.projects if known not in current),
         *_abandon(orphans, "project_removed"),
     ]
+
+
+def _note_run(book: Book, event: RunChange) -> list[Event]:
+    try:
+        run = advance_run(book.runs.get(event.session_id), event)
+    except IllegalMove:
+        return []
+    is_welcome = not book.stopping and run.start.project_id in book.projects
+    return [event] if is_welcome or not isinstance(event, RunStarted | RunInstructed) else []
 
 
 def _set_policy(book: Book, policy: Policy) -> list[Event]:

@@ -76,7 +76,7 @@ def outcome_of(approval: Approval) -> tuple[Outcome, DecidedBy] | None:
         case Expired():
             return "timed_out", "timeout"
         case Abandoned(fault=fault):
-            return ("canceled" if fault == "waiter_lost" else "denied"), "fault"
+            return ("canceled" if fault in ("waiter_lost", "run_ended") else "denied"), "fault"
     return None
 
 

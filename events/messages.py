@@ -11,6 +11,8 @@ from events.stored import (
     CommandRefused,
     Dialog,
     Event,
+    Fault,
+    RunChange,
     TerminalAnswer,
 )
 from events.verdict import Evidence, Verdict
@@ -25,6 +27,16 @@ class Asker(Value, frozen=True):
     input_hash: str
     dialog: Dialog
     smart_allowed: bool = True
+
+
+class Site(Value, frozen=True):
+    """Where a project is. None of its paths may reach the gateway."""
+
+    project: Project
+    root: str
+    tree: str  # The working tree that holds the root.
+    all_roots: tuple[str, ...]
+    home: str
 
 
 class _Message(Value, frozen=True, tag=True, array_like=True):
@@ -56,7 +68,14 @@ class RemoveProject(Errand, frozen=True):
     project_id: str
 
 
-ToRegistry = Ask | RefreshProjects | RemoveProject
+class FindSite(Errand, frozen=True):
+    """By id, to start an agent there, or else by the folder that one was started in."""
+
+    project_id: str
+    folder: str
+
+
+ToRegistry = Ask | RefreshProjects | RemoveProject | FindSite
 
 # To the classifier.
 
@@ -108,6 +127,7 @@ class AnswerTaken(_Message, frozen=True):
 
 class WaiterLost(_Message, frozen=True):
     approval_id: str
+    fault: Fault = "waiter_lost"
 
 
 class Due(_Message, frozen=True):
@@ -127,6 +147,10 @@ class NoteCommand(Errand, frozen=True):
     event: CommandAccepted | CommandRefused
 
 
+class NoteRun(Errand, frozen=True):
+    event: RunChange
+
+
 class Stop(Errand, frozen=True):
     pass
 
@@ -142,6 +166,7 @@ ToLedger = (
     | ProjectsSeen
     | SetPolicy
     | NoteCommand
+    | NoteRun
     | Stop
 )
 
@@ -151,6 +176,7 @@ ToLedger = (
 class Finished(_Message, frozen=True):
     ticket: int
     error: str | None = None
+    site: Site | None = None
 
 
 class NotTaken(_Message, frozen=True):

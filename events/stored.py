@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from events.base import ActionType, Decision, Provider, Receipt, RemoteRoute, Tier, Value
+from events.base import ActionType, Agent, Decision, Provider, Receipt, RemoteRoute, Tier, Value
 from events.moments import Moment
 from events.policy import Policy
 from events.projects import Project
@@ -13,7 +13,10 @@ FORMAT_VERSION = 1
 # Whether the terminal shows its own prompt: now, only once Pagr lets go, or never.
 Dialog = Literal["open", "held", "none"]
 TerminalAnswer = Literal["allow", "deny", "unknown"]
-Fault = Literal["shutdown", "project_removed", "waiter_lost", "torn_log", "overloaded", "too_large"]
+Fault = Literal[
+    "shutdown", "project_removed", "waiter_lost", "torn_log", "overloaded", "too_large", "run_ended"
+]
+RunStatus = Literal["completed", "failed", "stopped"]
 RefusalCause = Literal[
     "unknown_approval",
     "wrong_session",
@@ -160,6 +163,55 @@ class LogRecovered(_Event, frozen=True, tag="log.recovered"):
     set_aside: str  # The file that holds the bytes of the interrupted write.
 
 
+class RunEvent(_Event, frozen=True):
+    session_id: str
+    at_ms: int
+
+
+class RunStarted(RunEvent, frozen=True, tag="run.started"):
+    """On disk before any process exists. Like all words in these events, it is masked and cut."""
+
+    provider: Agent
+    project_id: str
+    project: str
+    instruction: str
+    read_only: bool = False
+    display_name: str | None = None
+
+
+class RunOpened(RunEvent, frozen=True, tag="run.opened"):
+    conversation: str  # The agent's own id, by which a later turn resumes it.
+
+
+class RunInstructed(RunEvent, frozen=True, tag="run.instructed"):
+    turn: int
+    instruction: str
+    order: str  # From the command's idempotency key, so that a resend is known after a restart.
+
+
+class RunEnded(RunEvent, frozen=True, tag="run.ended"):
+    """The end of a turn. A later instruction begins another."""
+
+    status: RunStatus
+    result: str  # The closing message, or the cause.
+
+
+RunChange = RunStarted | RunOpened | RunInstructed | RunEnded
+
+
+class Run(Value, frozen=True, omit_defaults=True):
+    """Where a started run stands."""
+
+    start: RunStarted
+    turn: int
+    task: str  # The instruction that began this turn.
+    updated_ms: int
+    opened: bool = False
+    conversation: str | None = None
+    orders: tuple[str, ...] = ()
+    ending: RunEnded | None = None
+
+
 Ending = Decided | Expired | Abandoned | AnsweredInTerminal | HandedBack
 
 
@@ -181,6 +233,7 @@ class Snapshot(_Event, frozen=True, tag="log.segment"):
     projects: tuple[Project, ...]
     approvals: tuple[Approval, ...]
     commands: tuple[CommandAccepted, ...]
+    runs: tuple[Run, ...] = ()
 
 
 Event = (
@@ -199,9 +252,10 @@ Event = (
     | BridgeStarted
     | BridgeStopping
     | LogRecovered
+    | RunChange
     | Snapshot
 )
 
 
-def tag_of(event: Event | ApprovalEvent) -> str:
+def tag_of(event: Event | ApprovalEvent | RunEvent) -> str:
     return str(event.__struct_config__.tag)

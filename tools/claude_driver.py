@@ -110,6 +110,13 @@ class ClaudeDriver:
         self._cleanup.callback(run.stop)
         return run
 
+    def put_on_path(self, signed_in: bool = True) -> None:
+        """For a bridge that is started from now on."""
+        files = [str(self._script_file), str(self._results_file)]
+        command = [*namespace.launch("tools.claude_launcher"), *files, str(find_claude())]
+        env = self._env() | ({} if signed_in else {"ANTHROPIC_API_KEY": ""})
+        namespace.put_on_path(self._scratch, "claude", command, env)
+
     def tool_results(self) -> dict[str, Json]:
         """What the model has been shown in all runs, oldest first, by `tool_use_id`.
 

@@ -128,6 +128,10 @@ class CodexDriver:
         self._cleanup.callback(run.stop)
         return run
 
+    def put_on_path(self) -> None:
+        """For a bridge that is started from now on."""
+        namespace.put_on_path(self._scratch, "codex", self._command(), self._env())
+
     def trust_hooks(self) -> None:
         """Do what "Trust all and continue" does in the terminal."""
         listed = self._ask_own_server("hooks/list", {"cwds": [str(self._repos[0])]})

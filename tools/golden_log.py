@@ -76,14 +76,18 @@ class LogWriter:
         return self._commit(decide(self.book, message, self.now, self._new_id))
 
     def ask(
-        self, what: str | Action, project: Project = API, dialog: stored.Dialog = "open"
+        self,
+        what: str | Action,
+        project: Project = API,
+        dialog: stored.Dialog = "open",
+        session_id: str = "ses_" + "b" * 32,
     ) -> stored.Requested:
         action = RunCommand(what) if isinstance(what, str) else what
         if (action, project) not in self._verdicts:
             root = f"/home/ada/{project.display_name}"
             place = Place(root, root, "/home/ada", "/home/ada/.pagr", "main")
             self._verdicts[action, project] = classify_with_evidence(action, place, _EmptyFolders())
-        asker = messages.Asker("claude", "ses_" + "b" * 32, self._new_id("req"), "0" * 64, dialog)
+        asker = messages.Asker("claude", session_id, self._new_id("req"), "0" * 64, dialog)
         rated = messages.Rated(asker, project, "main", *self._verdicts[action, project])
         request = self.tell(rated)[0]
         assert isinstance(request, stored.Requested)
@@ -97,6 +101,18 @@ class LogWriter:
 
     def deliver(self, request: stored.Requested) -> None:
         self.tell(messages.AnswerTaken(request.approval_id))
+
+    def start_run(self, task: str, project: Project = API, read_only: bool = False) -> str:
+        session_id, name = self._new_id("ses"), project.display_name
+        self.note_run(
+            stored.RunStarted(
+                session_id, self.now.wall_ms, "claude", project.project_id, name, task, read_only
+            )
+        )
+        return session_id
+
+    def note_run(self, event: stored.RunChange) -> Sequence[stored.Event]:
+        return self.tell(messages.NoteRun(0, event))
 
     def _commit(self, events: Sequence[stored.Event]) -> Sequence[stored.Event]:
         for event in events:
@@ -112,7 +128,7 @@ class LogWriter:
 
 def write_log(folder: Path) -> None:
     log = LogWriter(folder)
-    for day in (_answers_by_text, _the_terminal_and_silence, _faults):
+    for day in (_answers_by_text, _the_terminal_and_silence, _faults, _started_runs):
         day(log)
 
 
@@ -175,6 +191,25 @@ def _faults(log: LogWriter) -> None:
     log.wait(3600)
     log.start(log.book.policy)
     log.ask("docker compose up")
+
+
+def _started_runs(log: LogWriter) -> None:
+    run = log.start_run("fix the refund test")
+    log.note_run(stored.RunOpened(run, log.now.wall_ms, "b11d7496-e960-4465-a825-d2a900122b32"))
+    install = log.ask("pnpm add zod", dialog="none", session_id=run)
+    log.wait(30)
+    log.answer(install, "allow")
+    log.deliver(install)
+    log.note_run(stored.RunEnded(run, log.now.wall_ms, "completed", "The test passes."))
+    log.note_run(stored.RunInstructed(run, log.now.wall_ms, 2, "now push it", "0" * 16))
+    push = log.ask("git push", dialog="none", session_id=run)
+    log.roll()  # With a run at work.
+    log.wait(10)
+    log.tell(messages.WaiterLost(push.approval_id, "run_ended"))
+    log.note_run(stored.RunEnded(run, log.now.wall_ms, "stopped", "You stopped it."))
+    log.start_run("explain the build", read_only=True)
+    log.wait(60)
+    log.start(log.book.policy)  # After a crash.
 
 
 def main(folder: Path) -> None:

@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import shlex
 import shutil
 import socket
 import struct
@@ -10,6 +11,8 @@ import sys
 from pathlib import Path
 from socketserver import BaseServer
 from typing import NoReturn
+
+from tools.scratch import Scratch
 
 CHECKOUT = Path(__file__).absolute().parent.parent
 
@@ -44,6 +47,16 @@ def launch(launcher: str) -> list[str]:
     """The command that runs a module's `main` as the first process in a new namespace."""
     code = f"import sys;sys.path.insert(0,{str(CHECKOUT)!r});import {launcher} as l;l.main()"
     return [*_unshare(), sys.executable, "-I", "-c", code]
+
+
+def put_on_path(scratch: Scratch, name: str, command: list[str], env: dict[str, str]) -> None:
+    """Make `name`, on the scratch PATH, a wrapper that runs `command` with its own arguments."""
+    folder = scratch.home / "bin"
+    folder.mkdir(exist_ok=True)
+    settings = [f"{key}={value}" for key, value in env.items() if key not in scratch.env]
+    (folder / name).write_text(f'#!/bin/sh\nexec env {shlex.join([*settings, *command])} "$@"\n')
+    (folder / name).chmod(0o755)
+    scratch.env["PATH"] = f"{folder}{os.pathsep}{os.defpath}"
 
 
 def bring_up_only_loopback() -> None:

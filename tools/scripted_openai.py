@@ -1,7 +1,7 @@
 """A scripted stand-in for the OpenAI Responses API, for running the real Codex offline.
 
-A script maps a prompt to the model's responses, each a list of tool calls. When those run out, the
-model says `DONE:` and the last tool output, which shows what Codex told it.
+A script maps a prompt to the model's responses, each a list of tool calls and `words`.
+Then the model says `DONE:` and the last tool output, which shows what Codex told it.
 """
 
 import json
@@ -19,6 +19,12 @@ def shell(command: str, **arguments: object) -> Json:
     """A command that asks to leave the sandbox."""
     escalation = {"sandbox_permissions": "require_escalated", "justification": "May I?"}
     return {"name": "exec_command", "arguments": {"cmd": command, **escalation, **arguments}}
+
+
+def words(text: str) -> Json:
+    """Said on the way. It needs a tool call beside it, or the turn ends there."""
+    content = [{"type": "output_text", "text": text}]
+    return {"type": "message", "role": "assistant", "content": content}
 
 
 def patch(*lines: str) -> Json:
@@ -45,9 +51,8 @@ class ScriptedOpenAI(ThreadingHTTPServer):
         for step in steps:
             if calls_made <= 0:
                 return [_call_item(call, output) for call in step]
-            calls_made -= len(step)
-        content = [{"type": "output_text", "text": f"DONE: {output}"}]
-        return [{"type": "message", "role": "assistant", "content": content}]
+            calls_made -= sum("name" in call for call in step)
+        return [words(f"DONE: {output}")]
 
 
 def _text(content: str | list[Json]) -> str:
@@ -57,6 +62,8 @@ def _text(content: str | list[Json]) -> str:
 
 
 def _call_item(call: Json, last_output: str) -> Json:
+    if "name" not in call:
+        return call
     item = call | {"call_id": f"call_{secrets.token_hex(6)}"}
     if "input" in call:
         return item | {"type": "custom_tool_call"}

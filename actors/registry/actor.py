@@ -7,11 +7,13 @@ import structlog
 
 from actors.mailbox import Mailbox
 from actors.registry.catalog import Catalog
+from actors.registry.sites import find_site
 from events.actions import Place
 from events.errors import PagrError
 from events.facts import Filesystem
 from events.messages import (
     Ask,
+    FindSite,
     Finished,
     NotTaken,
     Placed,
@@ -65,6 +67,9 @@ class Registry:
             if isinstance(message, Ask):
                 await self._place(message)
                 continue
+            if isinstance(message, FindSite):
+                await self._transport.send(self._find_site(message))
+                continue
             try:
                 if isinstance(message, RemoveProject):
                     self._store.remove(message.project_id)
@@ -82,6 +87,13 @@ class Registry:
             self._ledger.post(ProjectsSeen(catalog.projects()))
             self._announced = catalog
         return catalog
+
+    def _find_site(self, wanted: FindSite) -> Finished:
+        try:
+            return find_site(wanted, self._load(), self._filesystem, self._home)
+        except (PagrError, OSError, UnicodeError) as error:
+            log.warning("project not found", cause=str(error))
+            return Finished(wanted.ticket, "The project registry cannot be read.")
 
     async def _place(self, ask: Ask) -> None:
         unregistered = None

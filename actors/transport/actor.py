@@ -4,12 +4,17 @@ import trio
 
 from actors.mailbox import Mailbox
 from actors.ports import Clock, Dial, Entropy, PolicyStore
+from actors.transport.bulletins import Bulletins
 from actors.transport.commands import Commands
+from actors.transport.crew import Crew
 from actors.transport.desk import Desk
 from actors.transport.errands import Errands
 from actors.transport.news import News
 from actors.transport.pairing import PairingStore
+from actors.transport.runs import Runs
 from actors.transport.screening import Screening
+from actors.transport.sites import Sites
+from actors.transport.turn import Agents
 from actors.transport.uplink import Uplink
 from events.book import Book
 from events.errors import PagrError
@@ -24,10 +29,12 @@ from events.messages import (
     ToRegistry,
     ToTransport,
 )
-from events.stored import ApprovalEvent
+from events.stored import ApprovalEvent, ProjectRemoved
 from events.wire.reports import Hello
+from events.wire.sessions import listed_sessions
 
 _PARTING_SECONDS = 2
+_RUNS_SECONDS = 6  # With the above, less than `pagr down` waits before it kills the bridge.
 
 
 class Transport:
@@ -43,6 +50,7 @@ class Transport:
         entropy: Entropy,
         version: str,
         platform: str,
+        agents: Agents | None,
     ) -> None:
         self.book = Book()  # A copy that holds only what is on disk.
         self._inbox = inbox
@@ -54,8 +62,21 @@ class Transport:
         self._errands = Errands()
         self._news = News(self.book)
         self.desk = Desk(self.book, registry, ledger, clock)
+        sites = Sites(self._errands, registry)
+        self.crew = Crew(agents, self._errands, ledger, clock)
+        self.bulletins = Bulletins(self._news, sites, clock)
+        runs = Runs(self.book, self.crew, sites, self.desk, self.bulletins, clock)
         self._commands = Commands(
-            self.book, self.desk, self._errands, registry, ledger, policies, clock, self._hello
+            self.book,
+            self.desk,
+            self._errands,
+            registry,
+            ledger,
+            policies,
+            clock,
+            self._hello,
+            runs,
+            self.bulletins,
         )
         self.screening = Screening(registry)
         self.uplink = Uplink(
@@ -69,6 +90,7 @@ class Transport:
         async with trio.open_nursery() as nursery:
             nursery.start_soon(self.desk.abandon_absentees)
             nursery.start_soon(self.uplink.run)
+            nursery.start_soon(self.crew.run)
             task_status.started()
             while True:
                 self._handle(await self._inbox.receive())
@@ -77,7 +99,9 @@ class Transport:
         return await self._errands.run(self._registry, RefreshProjects)
 
     async def stop(self) -> None:
-        """Deny what is pending, and give agents and gateway a moment to hear it."""
+        """End the started runs, deny what is pending, and give everyone a moment to hear it."""
+        with trio.move_on_after(_RUNS_SECONDS):
+            await self.crew.close()
         with trio.move_on_after(_PARTING_SECONDS):
             await self._errands.run(self._ledger, Stop)
             await self.desk.emptied()
@@ -96,6 +120,8 @@ class Transport:
                 for event in message.events:
                     self.book.apply(event)
                     self._news.note(event)
+                    if isinstance(event, ProjectRemoved):
+                        self.crew.project_removed(event.project_id)
                     if isinstance(event, ApprovalEvent) and (
                         approval := self.book.find(event.approval_id)
                     ):
@@ -121,7 +147,7 @@ class Transport:
             platform=self._platform,
             agents=(),
             projects=tuple(self.book.projects.values()),
-            sessions=(),
+            sessions=listed_sessions(self.book),
             pending_approvals=tuple(request.approval_id for request in self.book.pending()),
             policy=policy,
         )

@@ -9,6 +9,7 @@ _FAULTS: dict[Fault, str] = {
     "waiter_lost": "Pagr restarted and lost track of this request",
     "torn_log": "Pagr restarted after an interrupted write to its log",
     "overloaded": "too many requests are already waiting for an answer",
+    "run_ended": "the run ended before anyone answered",
     "too_large": "the request is too large for Pagr to check",
 }
 

@@ -9,10 +9,12 @@ from msgspec.structs import replace
 
 from actors.mailbox import Mailbox
 from actors.ports import Clock, PolicyStore
+from actors.transport.bulletins import Bulletins
 from actors.transport.desk import Desk
 from actors.transport.errands import Errands
-from actors.transport.guard import Rejected, ReplayMemory, authenticate
+from actors.transport.guard import Failed, Rejected, ReplayMemory, authenticate
 from actors.transport.pairing import Pairing
+from actors.transport.runs import Order, Runs
 from events.book import Book
 from events.errors import PagrError
 from events.masking import mask_secrets
@@ -21,18 +23,12 @@ from events.policy import Policy
 from events.stored import Binding, CommandAccepted, CommandRefused
 from events.text import visible
 from events.wire import commands as wire
-from events.wire.reports import Ack, ErrorCode, Hello
+from events.wire.reports import Ack, Hello
 
 _REMEMBERED_RESULTS = 1000
 _GONE = ("unknown_approval", "already_settled", "late")
 
 log = structlog.get_logger()
-
-
-class _Failed(Exception):
-    def __init__(self, code: ErrorCode, message: str) -> None:
-        self.code = code
-        self.message = message
 
 
 class _Result:
@@ -52,6 +48,8 @@ class Commands:
         policies: PolicyStore,
         clock: Clock,
         hello: Callable[[], Hello],
+        runs: Runs,
+        bulletins: Bulletins,
     ) -> None:
         self.used = ReplayMemory()
         self._book = book
@@ -62,6 +60,8 @@ class Commands:
         self._policies = policies
         self._clock = clock
         self._hello = hello
+        self._runs = runs
+        self._bulletins = bulletins
         self._results: dict[str, _Result] = {}
 
     async def handle(self, envelope: Raw, pairing: Pairing) -> Ack | None:
@@ -77,6 +77,9 @@ class Commands:
 
     async def _run_once(self, body: wire.Body) -> Ack | None:
         earlier = self._results.get(body.idempotency_key)
+        if earlier is None and self.used.is_resend(body) and self._runs.has_obeyed(body):
+            # An earlier bridge did it, so "replayed" would tell the person that nothing happened.
+            return await self._run_first(body, CommandRefused("duplicate", body.command_id))
         if earlier is None:
             return await self._run_first(body, self.used.spend(body, self._clock.now().wall_ms))
         if not self.used.is_resend(body):
@@ -85,15 +88,17 @@ class Commands:
         await earlier.ready.wait()
         return earlier.ack and replace(earlier.ack, command_id=body.command_id)
 
-    async def _run_first(self, body: wire.Body, accepted: CommandAccepted) -> Ack:
+    async def _run_first(self, body: wire.Body, noted: CommandAccepted | CommandRefused) -> Ack:
         result = self._results[body.idempotency_key] = _Result()
         if len(self._results) > _REMEMBERED_RESULTS:
             del self._results[next(iter(self._results))]
         try:
-            await self._note(accepted)
+            await self._note(noted)
             result.ack = Ack(body.command_id, "completed", result=await self._carry_out(body))
-        except _Failed as failure:
+        except Failed as failure:
             result.ack = Ack(body.command_id, "failed", failure.code, failure.message)
+            if isinstance(body, Order):  # Nothing else in the log would show it.
+                await self._note(CommandRefused(failure.message, body.command_id))
         except Rejected as rejection:
             result.ack = Ack(body.command_id, "rejected", rejection.code)
             raise
@@ -114,17 +119,12 @@ class Commands:
                 return to_builtins(self._hello())
             case wire.ListProjects():
                 return {"projects": list(self._book.projects.values())}
-            case wire.ForgetProject() | wire.StartSession() if (
-                body.payload.project_id not in self._book.projects
-            ):
+            case wire.ForgetProject() if body.payload.project_id not in self._book.projects:
                 raise Rejected("unknown_project", body.command_id)
             case wire.ForgetProject():
                 return await self._remove_project(body.payload.project_id)
-            case wire.StartSession():
-                raise _Failed("capability_unsupported", "this bridge does not start agents")
-            case wire.GetStatus() if body.payload.session_id is UNSET:
-                return {"sessions": []}
-        raise Rejected("unknown_session", body.command_id)
+            case _:
+                return await self._runs.carry_out(body)
 
     async def _respond(self, command_id: str, answer: wire.ApprovalAnswer) -> object:
         echo = Binding(
@@ -145,10 +145,12 @@ class Commands:
             ),
         )
         if refusal:
-            raise _Failed("unknown_approval" if refusal in _GONE else "invalid_payload", refusal)
+            raise Failed("unknown_approval" if refusal in _GONE else "invalid_payload", refusal)
         return {"approvalId": answer.approval_id, "decision": answer.decision}
 
     async def _sync_policy(self, sent: wire.PublicPolicy) -> object:
+        self._bulletins.send_progress = sent.send_progress is True
+        self._bulletins.send_terminal_results = sent.send_terminal_results is True
         try:
             # A field that the gateway left out keeps its value.
             changes = {name: getattr(sent, name) for name in Policy.__struct_fields__}
@@ -157,7 +159,7 @@ class Commands:
             self._policies.save(policy)
         except (PagrError, OSError) as error:
             log.warning("policy not stored", cause=str(error))
-            raise _Failed("provider_error", "policy.json cannot be read or written") from None
+            raise Failed("provider_error", "policy.json cannot be read or written") from None
         await self._errands.run(self._ledger, lambda ticket: SetPolicy(ticket, policy))
         return policy
 
@@ -166,5 +168,5 @@ class Commands:
             self._registry, lambda ticket: RemoveProject(ticket, project_id)
         )
         if failure:
-            raise _Failed("provider_error", failure)
+            raise Failed("provider_error", failure)
         return {"projectId": project_id}

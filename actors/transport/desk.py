@@ -108,6 +108,14 @@ class Desk:
             self._ledger.post(WaiterLost(waiter.request.approval_id))
         self._dismiss(waiter)
 
+    def withdraw(self, waiter: Waiter) -> None:
+        """A started run no longer waits, and has no terminal that could have answered."""
+        if waiter.request is None:
+            waiter.early_news.append(lambda: self.withdraw(waiter))
+            return
+        self._ledger.post(WaiterLost(waiter.request.approval_id, "run_ended"))
+        self._dismiss(waiter)
+
     def ran(self, waiter: Waiter, receipt: Receipt) -> None:
         """Recorded only for an allow, so report a terminal's yes first."""
         if waiter.request is None:

@@ -19,13 +19,16 @@ class Errands:
 
     async def run(self, mailbox: Mailbox[M], make: Callable[[int], M]) -> str | None:
         """Returns the error, if any. Cancelling does not call the errand back."""
+        return (await self.result(mailbox, make)).error
+
+    async def result(self, mailbox: Mailbox[M], make: Callable[[int], M]) -> Finished:
         ticket = next(self._tickets)
         self._results[ticket] = None
         try:
             await mailbox.send(make(ticket))
             while (result := self._results[ticket]) is None:
                 await self._finished.wait()
-            return result.error
+            return result
         finally:
             del self._results[ticket]
 

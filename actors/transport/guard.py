@@ -28,6 +28,14 @@ class Rejected(Exception):
         self.command_id = command_id
 
 
+class Failed(Exception):
+    """A command passed the checks, and could not be carried out."""
+
+    def __init__(self, code: ErrorCode, message: str) -> None:
+        self.code = code
+        self.message = message
+
+
 def authenticate(raw: Raw, pairing: Pairing, now_ms: int) -> Body:
     """Schema, key, signature, device and time. Raises Rejected at the first that fails."""
     try:

@@ -14,12 +14,15 @@ from events.stored import (
     Approval,
     ApprovalEvent,
     Delivered,
+    Ending,
     Event,
     ProjectRegistered,
     ProjectRemoved,
     Requested,
+    RunEvent,
 )
-from events.wire.reports import Delivery, Payload, ProjectGone, Prompt, Resolution
+from events.wire.reports import Delivery, Heartbeat, Payload, ProjectGone, Prompt, Resolution
+from events.wire.sessions import session_of
 
 _MAX_UNTOLD = 2000  # More than the book holds, so only what it has forgotten is dropped.
 
@@ -37,7 +40,10 @@ class News:
     def note(self, event: Event) -> None:
         match event:
             case ApprovalEvent():
+                self._note_waiting(event)
                 self._untold[event.approval_id] = None
+            case RunEvent():
+                self._untold[event.session_id] = None
             case ProjectRegistered():
                 self._untold[event.project.project_id] = None
             case ProjectRemoved():
@@ -50,10 +56,13 @@ class News:
         self._urgent.append(payload)
         self.changed.notify()
 
+    def add_heartbeat(self) -> None:
+        self.add(Heartbeat(active_sessions=len(self._book.active_runs())))
+
     def start_over(self) -> None:
         """Nothing that was sent is known to have arrived, so a new link is told everything."""
         self._urgent.clear()
-        self._untold = dict.fromkeys([*self._book.open, *self._book.recent])
+        self._untold = dict.fromkeys([*self._book.runs, *self._book.open, *self._book.recent])
 
     def take(self) -> Payload | None:
         if self._urgent:
@@ -63,11 +72,23 @@ class News:
             del self._untold[subject]
             if subject.startswith("proj_"):
                 return self._book.projects.get(subject) or ProjectGone(subject)
+            if run := self._book.runs.get(subject):
+                return session_of(run, self._book)
             if approval := self._book.find(subject):
                 return _describe(approval)
         return None
 
+    def _note_waiting(self, event: ApprovalEvent) -> None:
+        """A run's status says whether it waits for an approval."""
+        approval = self._book.find(event.approval_id)
+        if approval and isinstance(event, Requested | Ending):
+            run = self._book.runs.get(approval.request.session_id)
+            if run and run.ending is None:
+                self._untold[run.start.session_id] = None
+
     def _is_known(self, subject: str) -> bool:
+        if subject in self._book.runs:
+            return True
         return subject.startswith("proj_") or self._book.find(subject) is not None
 
 

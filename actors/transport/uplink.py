@@ -15,7 +15,7 @@ from actors.transport.pairing import Pairing, PairingStore
 from events.errors import PagrError
 from events.moments import to_iso
 from events.wire import frames
-from events.wire.reports import Heartbeat, Hello, report
+from events.wire.reports import Hello, report
 
 _FIRST_RETRY_SECONDS = 1
 _LONGEST_RETRY_SECONDS = 60
@@ -154,7 +154,7 @@ class Uplink:
     async def _beat(self) -> None:
         while True:
             await trio.sleep(frames.HEARTBEAT_SECONDS)
-            self._news.add(Heartbeat(active_sessions=0))
+            self._news.add_heartbeat()
 
     async def _tell(self, link: Link, device_id: str) -> None:
         greeted = False

@@ -18,6 +18,7 @@ _FAULTS: dict[Fault, str] = {
     "waiter_lost": "given up because Pagr lost touch with the agent, as over a restart",
     "torn_log": "denied because a write to the log was interrupted",
     "overloaded": "denied because too many requests were waiting",
+    "run_ended": "withdrawn because its run no longer waited for it",
     "too_large": "denied because it is too large to check",
 }
 _REFUSALS: dict[RefusalCause, str] = {
@@ -33,6 +34,11 @@ _TERMINAL: dict[TerminalAnswer, str] = {
     "allow": "allowed in the terminal",
     "deny": "refused in the terminal",
     "unknown": "answered or dismissed in the terminal",
+}
+_RUN_ENDINGS: dict[stored.RunStatus, str] = {
+    "completed": "the run finished",
+    "failed": "the run failed",
+    "stopped": "the run was stopped",
 }
 
 
@@ -76,6 +82,15 @@ def describe(event: Event) -> str:
             return f"accepted the gateway's command {event.command}"
         case stored.CommandRefused():
             return f"refused a command: {event.cause}"
+        case stored.RunStarted():
+            how = ", read-only" * event.read_only
+            return f"started {event.provider} in {event.project}{how}: {event.instruction}"
+        case stored.RunOpened():
+            return f"the agent is at work, in its conversation {event.conversation}"
+        case stored.RunInstructed():
+            return f"told the agent, in turn {event.turn}: {event.instruction}"
+        case stored.RunEnded():
+            return f"{_RUN_ENDINGS[event.status]}: {event.result}"
         case stored.PolicyChanged():
             return f"the policy became: {_policy(event.policy)}"
         case stored.ProjectRegistered():

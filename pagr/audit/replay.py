@@ -1,7 +1,7 @@
 """Folding the log into one story for each approval, in memory that does not grow with the log."""
 
 from collections import OrderedDict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 
 from msgspec.structs import replace
@@ -18,11 +18,14 @@ from events.stored import (
     ProjectRegistered,
     ProjectRemoved,
     Requested,
+    Run,
+    RunEvent,
     Snapshot,
     tag_of,
 )
 from pagr.audit import rules
 from pagr.audit.chain import BrokenChain
+from pagr.audit.runs import RunAudit
 from pagr.audit.shelf import Shelf
 from pagr.audit.story import Story, Violation
 from pagr.audit.times import written_ms
@@ -34,7 +37,8 @@ _CLOSED_KEPT = 4 * RECENT_APPROVALS
 class Replay:
     """The findings are complete once `stories` is exhausted."""
 
-    def __init__(self) -> None:
+    def __init__(self, on_turn: Callable[[Run], None] = lambda run: None) -> None:
+        self._runs = RunAudit(on_turn)
         self.records = 0
         self.last: Record | None = None
         self.damage: BrokenChain | None = None
@@ -61,6 +65,7 @@ class Replay:
                         yield from self._shelf.take_before(oldest)
             except BrokenChain as damage:
                 self.damage = damage
+            self._runs.finish()
             for position, story in self._live.values():
                 yield from self._shelf.take_before(position)
                 yield story
@@ -72,6 +77,8 @@ class Replay:
                 self._request(record, event)
             case ApprovalEvent():
                 self._advance(record, event)
+            case RunEvent():
+                self._report(record, None, self._runs.take(event, self._projects))
             case PolicyChanged():
                 self._policy = event.policy
             case ProjectRegistered():
@@ -91,10 +98,13 @@ class Replay:
         if earlier := self._find(approval_id):
             earlier.records.append(record)
         else:
-            self._begin(Story(Approval(request), [record]))
+            self._begin(
+                Story(Approval(request), [record], run=self._runs.runs.get(request.session_id))
+            )
         if earlier or self._shelf.has_seen(approval_id):
             self._report(record, approval_id, ["it was requested twice"])
         self._report(record, approval_id, rules.faults_in_request(request))
+        self._report(record, approval_id, self._runs.faults_in_request(request))
         late = rules.faults_in_deadline(request, written_ms(record), self._policy)
         self._report(record, approval_id, late)
 
@@ -126,6 +136,7 @@ class Replay:
         """After a prune, the first snapshot is all that is left of what came before."""
         self._policy = snapshot.policy
         self._projects = {project.project_id for project in snapshot.projects}
+        self._report(record, None, self._runs.start_from(snapshot, record.seq == 1))
         for approval in sorted(snapshot.approvals, key=lambda kept: kept.request.asked_ms):
             request = approval.request
             if self._find(request.approval_id):
@@ -145,6 +156,7 @@ class Replay:
             self._report(record, None, ["the snapshot changes the policy"])
         if {project.project_id for project in snapshot.projects} != self._projects:
             self._report(record, None, ["the snapshot changes the projects"])
+        self._report(record, None, self._runs.compare(snapshot))
         for stated in snapshot.approvals:
             approval_id = stated.request.approval_id
             if (story := self._find(approval_id)) is None:

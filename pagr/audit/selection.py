@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
+from events.stored import Run
 from pagr.audit.story import Story
 
 _CANDIDATES_KEPT = 4
@@ -26,6 +27,16 @@ class Selection:
             and (not self.tiers or request.tier in self.tiers)
             and (not self.outcomes or story.result[0] in self.outcomes)
             and (not self.projects or any(_names(name, story) for name in self.projects))
+        )
+
+    def holds_turn(self, run: Run) -> bool:
+        """A run has no tier or outcome, so asking for one leaves it out."""
+        names = run.start.project.casefold(), run.start.project_id
+        return (
+            not (self.tiers or self.outcomes)
+            and (self.since_ms is None or run.updated_ms >= self.since_ms)
+            and (self.until_ms is None or run.updated_ms < self.until_ms)
+            and (not self.projects or any(name.casefold() in names for name in self.projects))
         )
 
 

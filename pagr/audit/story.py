@@ -6,7 +6,7 @@ from typing import Literal
 from events.base import DecidedBy, Outcome
 from events.lifecycle import outcome_of
 from events.records import Record
-from events.stored import Approval, Decided, Delivered, Requested
+from events.stored import Approval, Decided, Delivered, Requested, Run
 from pagr.audit.times import written_ms
 
 
@@ -24,6 +24,7 @@ class Story:
     approval: Approval
     records: list[Record]
     violations: list[Violation] = field(default_factory=list)
+    run: Run | None = None  # As it stood when it asked, if Pagr started the agent.
 
     @property
     def request(self) -> Requested:

@@ -25,6 +25,8 @@ from pagr.home import Home, user_home
 from pagr.identity import Identity
 from pagr.policy_file import PolicyFile
 from pagr.project_file import ProjectFile
+from pagr.runs.local import LocalAgents
+from pagr.runs.switch import Switch
 from pagr.sockets import serve_socket
 
 # While a thread rates a huge command, each system call of the actors waits this long to resume.
@@ -55,6 +57,7 @@ async def serve_bridge(home: Home, stop: trio.Event) -> None:
         pagr_home=str(home.root),
         version=__version__,
         platform=sys.platform,
+        agents=LocalAgents(Switch(home), input_key),
     )
     async with trio.open_nursery() as nursery:
         transport = await nursery.start(run_actors, world)

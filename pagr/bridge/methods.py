@@ -49,6 +49,10 @@ def bridge_methods(
     async def reconnect(_: Mapping[str, str]) -> None:
         transport.uplink.retry_now()
 
+    async def obey_switch(_: Mapping[str, str]) -> None:
+        """Returns once the runs that the owner's switch forbids have ended."""
+        await transport.crew.obey_switch()
+
     async def probe(params: Mapping[str, str]) -> Echo:
         """Takes a command as far as a verdict. Nothing is stored, and nobody is asked."""
         folder = params.get("folder", "/")
@@ -60,6 +64,7 @@ def bridge_methods(
         "status": status,
         "projects.refresh": refresh_projects,
         "reconnect": reconnect,
+        "runs.obey_switch": obey_switch,
         "probe": probe,
     }
 

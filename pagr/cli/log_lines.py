@@ -22,7 +22,7 @@ def print_line(line: bytes, as_json: bool) -> None:
         print_json_text(line[:-1].decode(errors="replace"))
         return
     event = record.event
-    subject = one_line(short_id(getattr(event, "approval_id", "")))
+    subject = one_line(short_id(getattr(event, "approval_id", getattr(event, "session_id", ""))))
     when = local_time(written_ms(record))
     opening = typer.style(f"{when}  {f'#{record.seq}':6} {subject:12}", dim=True)
     typer.echo(f"{opening}  {typer.style(one_line(describe(event), 200), fg=_colour(event))}")
@@ -34,6 +34,11 @@ def _colour(event: stored.Event) -> str | None:
             return TIER_COLOURS[event.tier]
         case stored.Decided(decision="allow"):
             return "green"
-        case stored.Decided() | stored.Expired() | stored.Abandoned():
+        case (
+            stored.Decided()
+            | stored.Expired()
+            | stored.Abandoned()
+            | stored.RunEnded(status="failed")
+        ):
             return "red"
     return "magenta" if isinstance(event, _ALARMS) else None

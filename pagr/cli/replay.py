@@ -55,6 +55,9 @@ def replay(
     records: Annotated[
         bool, typer.Option("--records", help="Print JSON, with each approval's stored records.")
     ] = False,
+    runs: Annotated[
+        bool, typer.Option("--runs", help="List each turn of the runs that Pagr started instead.")
+    ] = False,
     log: LogOption = None,
     as_json: JsonFlag = False,
 ) -> None:
@@ -73,10 +76,16 @@ def replay(
         raise BadUsage("One approval cannot be filtered or summarised.", "Leave out its id.")
     if summary and records:
         raise BadUsage("A summary has no records.", "Leave out --summary or --records.")
+    if runs and (approval is not None or summary or records or reclassify or tier or outcome):
+        raise BadUsage(
+            "That applies to approvals only.", "--runs takes --since, --until, --project."
+        )
 
     report = Report(open_log(log), as_json or records, reclassify, records)
     if approval is not None:
         report.story(approval)
+    elif runs:
+        report.runs(selection)
     elif summary:
         report.summary(selection)
     else:

@@ -1,6 +1,10 @@
 """One run of `pagr replay`. Whatever is shown, the whole log is checked."""
 
+from collections import deque
+from collections.abc import Callable
+
 from events.errors import PagrError, Refused
+from events.stored import Run
 from events.text import one_line
 from pagr.audit.chain import read_chain
 from pagr.audit.describe import counted
@@ -14,8 +18,11 @@ from pagr.audit.verify import ChainCheck
 from pagr.cli import findings, replay_views
 from pagr.cli.log_source import LogSource
 from pagr.cli.output import print_json, say, warn
+from pagr.cli.replay_runs import print_turn, turn_json
 from pagr.cli.replay_story import print_story
 from pagr.cli.replay_summary import print_summary, summary_json
+
+_TURNS_SHOWN = 10
 
 
 class Report:
@@ -24,10 +31,13 @@ class Report:
         self._with_records = with_records
         self._today = TodaysRules() if reclassify else None
         self._pruned = read_marker(log.folder)
-        self._audit = Replay()
+        self._on_turn: Callable[[Run], None] = lambda run: None
+        self._audit = Replay(lambda run: self._on_turn(run))
         self._stories = self._audit.stories(read_chain(*log))
 
     def table(self, selection: Selection) -> None:
+        turns: deque[Run] = deque(maxlen=_TURNS_SHOWN)
+        self._on_turn = lambda run: turns.append(run) if selection.holds_turn(run) else None
         shown, projects = 0, set()
         for story in self._stories:
             projects.add(story.request.project)
@@ -44,6 +54,29 @@ class Report:
             say("No agent has asked anything yet." if everything else "No approval matches.")
             if selection.projects and projects:
                 say(one_line(f"Projects in the log: {', '.join(sorted(projects))}", 400))
+        if turns and not self._as_json:
+            say("\nThe latest turns of started runs. `pagr replay --runs` lists all.")
+            for place, run in enumerate(turns):
+                print_turn(run, first=not place)
+        self._conclude()
+
+    def runs(self, selection: Selection) -> None:
+        shown = 0
+
+        def show(run: Run) -> None:
+            nonlocal shown
+            if not selection.holds_turn(run):
+                return
+            if self._as_json:
+                print_json(turn_json(run))
+            else:
+                print_turn(run, first=not shown)
+            shown += 1
+
+        self._on_turn = show
+        deque(self._stories, maxlen=0)
+        if not (shown or self._as_json or self._audit.damage):
+            say("No started run matches.")
         self._conclude()
 
     def story(self, start: str) -> None:

@@ -21,6 +21,8 @@ def print_story(story: Story, opinion: Opinion | None, damaged_at: int | None) -
     branch = f" on {request.branch}" if request.branch else ""
     _field("Approval", [request.approval_id])
     _field("From", [f"{request.provider} in {request.project}{branch}, {request.session_id}"])
+    if run := story.run:
+        _field("Run", [f"started by Pagr, and told in turn {run.turn}:", *_quoted(run.task)])
     deadline = local_time(request.deadline.wall_ms)
     _field("When", [f"{local_time(request.asked_ms)}, to be answered by {deadline}"])
     _field("Asked", _asked(story))

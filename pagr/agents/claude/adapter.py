@@ -39,6 +39,16 @@ class ClaudeAdapter:
 
     async def serve(self, hook: HookCall) -> None:
         event = inputs.decode(hook.payload, HookInput)
+        if self._transport.crew.owns("claude", event.session_id):
+            await hook.finish()  # A started run asks over its own streams.
+            return
+        if event.hook_event_name == "Stop":
+            await self._transport.bulletins.terminal_result(
+                "claude",
+                inputs.session_id("claude", event.session_id),
+                hook.env.get("CLAUDE_PROJECT_DIR", ""),
+                event.last_assistant_message,
+            )
         is_action = event.tool_name and event.tool_name not in QUESTIONS
         if is_action and event.hook_event_name == "PermissionRequest":
             await self._ask(hook, event)

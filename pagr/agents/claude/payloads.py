@@ -40,6 +40,7 @@ class HookInput(ToolCall, kw_only=True):
     permission_mode: str | None = None
     transcript_path: str | None = None
     tool_response: Any = None
+    last_assistant_message: Any = None
     error: Any = None
     is_interrupt: Any = None
     tool_calls: list[ToolCall] = field(default_factory=list)

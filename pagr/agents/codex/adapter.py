@@ -24,6 +24,7 @@ class CodexAdapter:
         """Its connections live in `nursery`."""
         self._hooks = Hooks(transport.desk, transport.book, input_key)
         self._waits = Waits(transport.desk, transport.book, input_key, nursery)
+        self._transport = transport
         self._homes = homes
         self._nursery = nursery
         self._servers: dict[str, tuple[Server, trio.CancelScope]] = {}
@@ -33,7 +34,16 @@ class CodexAdapter:
 
     async def serve(self, hook: HookCall) -> None:
         event = inputs.decode(hook.payload, HookInput)
-        if event.hook_event_name != "PermissionRequest" or not event.tool_name:
+        if self._transport.crew.owns("codex", event.session_id):
+            await hook.finish()  # A started run asks over its own streams.
+        elif event.hook_event_name != "PermissionRequest" or not event.tool_name:
+            if event.hook_event_name == "Stop" and event.agent_id is None:
+                await self._transport.bulletins.terminal_result(
+                    "codex",
+                    inputs.session_id("codex", event.session_id),
+                    hook.env.get("PWD", ""),
+                    event.last_assistant_message,
+                )
             await self._hooks.observe(hook, event)
         elif not hook.returning and await self._comes_by_socket(hook, event):
             await hook.finish()  # Then the dialog opens, and the phone is asked beside it.

@@ -27,6 +27,7 @@ class HookInput(msgspec.Struct):
     tool_name: str = ""
     tool_input: Any = None
     tool_use_id: str | None = None
+    last_assistant_message: Any = None
     tool_response: msgspec.Raw = msgspec.Raw(b"null")
 
     @property

@@ -34,6 +34,10 @@ class Disconnected(Exception):
 class CallFailed(Exception):
     """The server refused a call, was too slow, or replied in an unknown shape."""
 
+    def __init__(self, message: str, detail: str = "") -> None:
+        super().__init__(message)
+        self.detail = detail  # The server's own words, which may name a path.
+
 
 class Wire(Protocol):
     """Both methods raise `Disconnected` once the other end has gone."""
@@ -45,6 +49,7 @@ class Wire(Protocol):
 
 class _Error(Struct):
     code: int = 0
+    message: str = ""
 
 
 class Message(Struct):
@@ -64,7 +69,8 @@ class Message(Struct):
 class Client:
     """`listen` must be running for a call to return."""
 
-    def __init__(self, wire: Wire) -> None:
+    def __init__(self, wire: Wire, call_seconds: float = CALL_SECONDS) -> None:
+        self._call_seconds = call_seconds
         self._wire = wire
         self._numbers = itertools.count(1)
         self._calls: dict[RequestId, Callable[[Message], None]] = {}
@@ -94,18 +100,18 @@ class Client:
         method: str,
         params: Mapping[str, object],
         shape: type[T],
-        on_result: Callable[[T], None] = lambda result: None,
+        on_result: Callable[[T], object] = lambda result: None,
     ) -> T:
         """`on_result` runs before any later message is heard, which the caller's task may not."""
         call_id, replied = f"pagr-{next(self._numbers)}", trio.Event()
         results: list[T] = []
-        failure = "was not answered in time"
+        failure, detail = "was not answered in time", ""
 
         def take(reply: Message) -> None:
-            nonlocal failure
+            nonlocal failure, detail
             replied.set()
             if reply.error:
-                failure = f"was refused with code {reply.error.code}"  # Its text may name a path.
+                failure, detail = f"was refused with code {reply.error.code}", reply.error.message
                 return
             failure = "got a reply in an unknown shape"
             results.append(inputs.decode(bytes(reply.result), shape))
@@ -114,12 +120,12 @@ class Client:
         self._calls[call_id] = take
         try:
             await self._send({"id": call_id, "method": method, "params": params})
-            with trio.move_on_after(CALL_SECONDS):
+            with trio.move_on_after(self._call_seconds):
                 await replied.wait()
         finally:
             self._calls.pop(call_id, None)
         if not results:
-            raise CallFailed(f"{method} {failure}")
+            raise CallFailed(f"{method} {failure}", detail)
         return results[0]
 
     async def reply(self, request_id: RequestId, result: Mapping[str, object]) -> None:

@@ -63,6 +63,8 @@ CASES = {
         "psql -c \"select 'drop table x'\"",
         "ssh -i ~/.ssh/id_ed25519 example.com ls",
         "pagr status",
+        "pagr sessions",
+        "pagr sessions --json",
     ],
     "C": [
         "jq -f filter .env",
@@ -104,6 +106,10 @@ CASES = {
         "awk 'BEGIN { system(\"sudo ls\") }'",
         "pagr settings set smart-approvals on",
         "pagr dashboard",
+        "pagr sessions enable",
+        "pagr sessions --json enable",
+        "pagr sessions -- enable",
+        "pagr sessions $WHAT",
     ],
 }
 

@@ -17,6 +17,8 @@ SUBJECT = Subject(
         Row("pagr --help|-h|--version", PAGR_READ),
         Row("pagr * --help|-h|--version", PAGR),
         Row("pagr settings set", PAGR),
+        Row("pagr sessions", PAGR_READ, "--json"),
+        Row("pagr sessions *", PAGR),
         Row("claude|codex", AGENT, "", "data", stdin="data"),
         Row("claude|codex config|mcp|plugin set|add*|remove|install|enable", CONTROL),
         Row("claude --dangerously-skip-permissions", UNGUARDED_AGENT),

@@ -1,0 +1,52 @@
+"""Agents' words that are sent once and never stored, and only while the person wants them."""
+
+import trio
+
+from actors.ports import Clock
+from actors.transport.news import News
+from actors.transport.sites import Sites, excerpts_for
+from actors.transport.turn import Turn
+from events.base import Agent
+from events.moments import to_iso
+from events.wire.reports import MAX_SUMMARY_UNITS, SessionEvent
+
+PROGRESS_SECONDS = 10
+_PROGRESS_UNITS = 600
+
+
+class Bulletins:
+    def __init__(self, news: News, sites: Sites, clock: Clock) -> None:
+        self.send_progress = False
+        self.send_terminal_results = False
+        self._news = news
+        self._sites = sites
+        self._clock = clock
+        self._quiet_until: dict[str, float] = {}
+
+    def progress(self, turn: Turn, words: str) -> None:
+        now = trio.current_time()
+        self._quiet_until = {run: end for run, end in self._quiet_until.items() if end > now}
+        if not (self.send_progress and words.strip()) or turn.session_id in self._quiet_until:
+            return
+        self._quiet_until[turn.session_id] = now + PROGRESS_SECONDS
+        summary, project = turn.excerpts.of(words, _PROGRESS_UNITS), turn.site.project.project_id
+        self._news.add(
+            SessionEvent(turn.session_id, project, turn.provider, "progress", summary, self._now())
+        )
+
+    async def terminal_result(
+        self, provider: Agent, session_id: str, folder: str, words: object
+    ) -> None:
+        """The closing message of a person's own run, which was started in `folder`."""
+        if not (self.send_terminal_results and isinstance(words, str) and words.strip()):
+            return
+        site = (await self._sites.find(folder=folder)).site
+        if site and self.send_terminal_results:
+            summary = excerpts_for(site).of(words, MAX_SUMMARY_UNITS)
+            project = site.project.project_id
+            self._news.add(
+                SessionEvent(session_id, project, provider, "completed", summary, self._now())
+            )
+
+    def _now(self) -> str:
+        return to_iso(self._clock.now().wall_ms)
