@@ -9,28 +9,14 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from actors.transport.pairing import Pairing
-from events.base import DeviceId, Value
 from events.errors import PagrError
 from events.signing import Signer
+from pagr.config_file import CONFIG_HINT, Config, read_config
 from pagr.files import locked, read_json, write_json
 from pagr.home import Home
 
 _DEVICE_KEY = "device.private_key"
-_CONFIG_HINT = "Mend that file, or delete it and pair again with `pagr up` or `pagr connect`."
 _SECRETS_HINT = "Restore that file, or delete it and run `pagr up` to make new keys."
-
-
-class Config(Value, frozen=True, omit_defaults=True):
-    device_id: DeviceId | None = None
-    user_id: str | None = None
-    gateway_url: str | None = None
-    server_keys: dict[str, str] = msgspec.field(default_factory=dict)
-    gateway_proves_itself: bool = False
-    # Only `pagr connect` sets these.
-    api_url: str | None = None
-    device_name: str | None = None
-    paired_at: str | None = None
-    ca_file: str | None = None
 
 
 class Identity:
@@ -38,12 +24,12 @@ class Identity:
         self._home = home
 
     def config(self) -> Config:
-        return read_json(self._home.config, Config, _CONFIG_HINT) or Config()
+        return read_config(self._home)
 
     def update(self, changes: Config) -> None:
         """Set the fields that `changes` sets, and keep every other key."""
         with locked(self._home.lock("identity")):
-            stored = read_json(self._home.config, dict[str, Any], _CONFIG_HINT) or {}
+            stored = read_json(self._home.config, dict[str, Any], CONFIG_HINT) or {}
             write_json(self._home.config, stored | msgspec.to_builtins(changes))
 
     def pair(self, config: Config, device_key: str) -> None:

@@ -5,10 +5,10 @@ from typing import Annotated, NamedTuple
 from msgspec import Meta
 
 from events.base import Value
+from pagr.config_file import read_config
 from pagr.control import Service
 from pagr.files import read_json
 from pagr.home import Home
-from pagr.identity import Identity
 
 _HINT = "Delete that file, and run `pagr gateway serve` again."
 
@@ -27,7 +27,7 @@ class Role(NamedTuple):
 
     @classmethod
     def of(cls, home: Home) -> "Role":
-        config = Identity(home).config()
+        config = read_config(home)
         return cls(config.api_url, read_json(home.served, Served, _HINT), bool(config.device_id))
 
     @property

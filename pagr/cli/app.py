@@ -25,6 +25,7 @@ from pagr.cli import (
     presence,
     project,
     replay,
+    sessions,
     settings,
     status,
 )
@@ -53,6 +54,7 @@ app.command()(leave.uninstall)
 app.add_typer(project.app, name="project")
 app.add_typer(channel.app, name="channel")
 app.add_typer(settings.app, name="settings")
+app.add_typer(sessions.app, name="sessions")
 app.add_typer(hook.app, name="hook")
 app.add_typer(log.app, name="log")
 app.add_typer(gateway.app, name="gateway")

@@ -36,7 +36,8 @@ def connect(
     home, origin, device_name = Home.locate(), gateway_origin(url), steps.device_name(name)
     paired_with = Role.of(home).remote_url
     if paired_with and not force:
-        warn(f"This machine is already paired with {paired_with}. --force pairs it afresh.")
+        warn(f"This machine is already paired with {paired_with}.")
+        warn("To pair it afresh, as after a revocation, add --force.")
         return
     home.create()
     steps.guard_step_up(home, from_stdin)

@@ -78,12 +78,12 @@ def uninstall(
     own_files.delete_state(home)
     if delete_log:
         own_files.delete_log(home)
-    done("deleted Pagr's files" + ("" if delete_log else ", but not the audit log"))
+    done("deleted Pagr's files" + ", but not the audit log" * bool(own_files.log_folders(home)))
     if not own_files.remove_if_empty(home.root) and delete_log:
         warn(f"{home.root} holds files that are not Pagr's, and they are untouched.")
     if remote_url:
         say(f"The gateway lists this machine until you revoke it at {remote_url}/devices.")
-    say("To remove the program too, use what installed it, as in `pipx uninstall pagr`.")
+    say("To remove the program too, delete its environment, or use what installed it.")
 
 
 def _remote_url(home: Home) -> str | None:

@@ -32,6 +32,7 @@ def telegram(
     home = Home.locate()
     address = linking.prepare(home, api_url)
     token = linking.read_secret(["PAGR_TELEGRAM_TOKEN"], f"{_GET_A_TOKEN}\nToken")
+    token = token.removeprefix("bot")  # As it stands in the Bot API's addresses.
     if not token:
         raise BadUsage("No bot token was given.", f"{_GET_A_TOKEN} Put it in PAGR_TELEGRAM_TOKEN.")
     if not _TOKEN.fullmatch(token):

@@ -18,10 +18,11 @@ from pagr import processes, tls
 from pagr.cli.output import done, is_interactive, say, warn
 from pagr.cli.reauthentication import reauthenticate
 from pagr.clock import wall_ms
+from pagr.config_file import Config
 from pagr.files import replace_file
 from pagr.gateway.local import open_store
 from pagr.home import Home
-from pagr.identity import Config, Identity, new_device_key, read_device_key
+from pagr.identity import Identity, new_device_key, read_device_key
 from pagr.pairing_client import pair
 from pagr.role import Role
 

@@ -13,7 +13,6 @@ def status(as_json: JsonFlag = False) -> None:
     from pagr import control
     from pagr.cli.channel import describe_channels
     from pagr.faults import lack_of_room
-    from pagr.link_trouble import link_trouble
     from pagr.processes import last_error
     from pagr.role import Role
 
@@ -29,8 +28,11 @@ def status(as_json: JsonFlag = False) -> None:
         faults.append(fault)
     if role.has_gateway and not gateway:
         faults.insert(1, last_error(home, "gateway"))
-    unlinked = bridge and not bridge["connected"]
-    link = link_trouble(role, bridge["linkProblem"]) if unlinked else None
+    link = None
+    if bridge and not bridge["connected"]:
+        from pagr.link_trouble import link_trouble
+
+        link = link_trouble(role, bridge["linkProblem"])
     troubles = dict.fromkeys(f"{fault.message} {fault.hint}" for fault in faults if fault)
     report = {
         "bridge": {

@@ -21,6 +21,7 @@ from actors.ports import Entropy
 from events.errors import Refused
 from events.wire.frames import MAX_FRAME_BYTES
 from pagr.clock import SystemClock
+from pagr.config_file import Config
 from pagr.faults import is_storage_fault
 from pagr.files import write_json
 from pagr.gateway.bridges import Bridges
@@ -33,7 +34,7 @@ from pagr.gateway.store.devices import Device
 from pagr.gateway.web.app import build_app
 from pagr.gateway.web.bridge_routes import BRIDGE_ROUTE
 from pagr.home import Home
-from pagr.identity import Config, Identity
+from pagr.identity import Identity
 from pagr.ports import LOOPBACK, listen
 from pagr.role import Role, Served
 from pagr.sockets import Connection, answer_call, serve_socket

@@ -9,7 +9,15 @@ from pagr.gateway.answering import pass_on
 from pagr.gateway.channels.base import Heard, Traits
 from pagr.gateway.context import Context
 from pagr.gateway.conversation import wording
-from pagr.gateway.conversation.binding import LINGER_MS, Bound, Doubt, NoMatch, bind, read_choice
+from pagr.gateway.conversation.binding import (
+    LINGER_MS,
+    Bound,
+    Doubt,
+    NoMatch,
+    bind,
+    read_by_project,
+    read_choice,
+)
 from pagr.gateway.conversation.buttons import read_button
 from pagr.gateway.conversation.model import Inbound, Text
 from pagr.gateway.conversation.replies import read_reply
@@ -62,7 +70,7 @@ class Listener:
     def _holds_link_code(self, channel: ChannelRecord, inbound: Inbound) -> bool:
         if channel.link_code is None or self._context.wall_ms() > (channel.link_until_ms or 0):
             return False
-        given = (inbound.button or inbound.text).strip().removeprefix("/start ")
+        given = (inbound.button or inbound.text).removeprefix("/start ").replace(" ", "").strip()
         return hmac.compare_digest(given.encode(), channel.link_code.encode())
 
     def _link(self, channel: ChannelRecord, inbound: Inbound) -> Text:
@@ -88,19 +96,30 @@ class Listener:
     def _converse(self, inbound: Inbound) -> Text | None:
         now_ms, reply = self._context.now_ms(), read_reply(inbound.text)
         question = self._store.channels.question(self._kind)
+        if reply.intent not in ("allow", "deny", "number"):
+            # After "never mind", a number must not finish the "yes" that raised the question.
+            self._store.channels.set_question(self._kind, None)
         # A delayed reply is judged by what was on the person's screen when they sent it.
         since_ms = min(now_ms - CODE_REST_MS, inbound.service_ms - LINGER_MS)
-        shown = self._store.outbox.shown(self._kind, since_ms, inbound.reply_to)
-        pending = [item.request for item in shown if item.ref and item.request.is_pending(now_ms)]
+        # A reply that names its request needs no others, and there may be very many.
+        named = self._store.outbox.shown(self._kind, since_ms, inbound.reply_to, reply.code or 0)
         if reply.intent not in ("help", "status", "away", "back"):
-            quotes_prompt = any(item.ref and item.ref == inbound.reply_to for item in shown)
+            quotes_prompt = any(item.ref and item.ref == inbound.reply_to for item in named)
             if (response := self._runs.respond(inbound, reply, quotes_prompt)) is not None:
                 return response
+        if named and reply.intent in ("allow", "deny"):
+            outcome = bind(reply, inbound, named, question, now_ms)
+            if isinstance(outcome, Bound):
+                return self._answer(outcome, inbound)
+        shown = self._store.outbox.shown(self._kind, since_ms, inbound.reply_to)
+        pending = [item.request for item in shown if item.ref and item.request.is_pending(now_ms)]
         if reply.intent == "unclear":
             reply = read_choice(inbound.text, question, shown) or reply
+        if reply.intent == "unclear":
+            reply = read_by_project(inbound.text, shown) or reply
         match reply.intent:
             case "help":
-                return wording.HELP
+                return wording.usage(self._traits.sender_can_be_forged)
             case "unclear":
                 return wording.unclear(pending)
             case "status":
@@ -111,7 +130,6 @@ class Listener:
                 return self._set_away(reply.intent == "away")
         match bind(reply, inbound, shown, question, now_ms):
             case Bound() as bound:
-                self._store.channels.set_question(self._kind, None)
                 return self._answer(bound, inbound)
             case Doubt(pending=candidates, ended=ended, question=asked):
                 self._store.channels.set_question(self._kind, asked or question)
@@ -129,6 +147,8 @@ class Listener:
     def _answer(self, bound: Bound, inbound: Inbound) -> Text | None:
         """Says nothing when all is well: only the bridge can say that it counted."""
         request, context = bound.request, self._context
+        if inbound.button is None:
+            self._store.channels.set_question(self._kind, None)
         self._store.outbox.mark_replied(self._kind, request.id, inbound.position)
         message = None if self._traits.sender_can_be_forged else bound.message
         match pass_on(context, request, bound.decision, "text", self._kind, message):

@@ -62,6 +62,14 @@ def test_a_request_arrives_and_is_allowed_and_a_setting_is_changed(pagr, page):
     assert json.loads(pagr.home.policy.read_bytes())["smartApprovalsTierA"] is True
 
 
+def test_no_page_is_wider_than_a_small_phone(page):
+    page.set_viewport_size({"width": 340, "height": 700})
+    for name in ("History", "Runs", "Projects", "Devices", "Channels", "Settings"):
+        press(page, name, "link")
+        expect(page.get_by_role("heading", name=name, level=1)).to_be_visible()
+        assert page.evaluate("() => document.documentElement.scrollWidth <= innerWidth"), name
+
+
 def test_a_button_that_has_just_moved_takes_no_tap(pagr, page):
     first = pagr.agent.ask("pnpm add first")
     pagr.pending()
@@ -86,6 +94,7 @@ def test_the_page_says_when_the_gateway_is_gone_and_catches_up(pagr, page):
 def test_step_up_by_password(pagr, telegram, page):
     press(page, "Settings", "link")
     page.get_by_label("New password").fill(PASSWORD)
+    page.get_by_label("Type it again").fill(PASSWORD)
     press(page, "Set password")
     expect(page.get_by_text("The password is set")).to_be_visible()
     turn_step_up_on(page)
@@ -104,9 +113,7 @@ def test_step_up_by_password(pagr, telegram, page):
 def test_step_up_and_sign_in_by_passkey(pagr, telegram, page):
     add_authenticator(page)
     press(page, "Settings", "link")
-    press(page, "Get a localhost link")
     press(page, "Go on at localhost", "link")
-    press(page, "Settings", "link")
     press(page, "Add passkey")
     expect(page.get_by_text("The passkey is added")).to_be_visible()
     turn_step_up_on(page)

@@ -42,6 +42,15 @@ def test_documented_denials(text):
         ("no 16 use a branch", Reply("deny", 16, "use a branch")),
         ("/status", Reply("status")),
         ("?", Reply("help")),
+        ("yes2", Reply("allow", 2)),
+        ("Yes to 2, thanks", Reply("allow", 2)),
+        ("/approve\u200b", Reply("allow")),
+        ("ok go ahead", Reply("allow")),
+        ("y 2", Reply("allow", 2)),
+        ("No thanks", Reply("deny")),
+        ("nooo 🛑", Reply("deny")),
+        ("no wrong branch", Reply("deny", None, "wrong branch")),
+        ("don't push", Reply("deny", None, "don't push")),
         ("I’m away", Reply("away")),
         ("Back!", Reply("back")),
     ],
@@ -65,6 +74,25 @@ def test_codes_and_reasons(text, reply):
     ],
 )
 def test_doubtful_replies_decide_nothing(text):
+    assert read_reply(text) == Reply("unclear")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("Y do it", "Thanks 👍", "Yep thanks", "please confirm", "sure. . .", "yes -1", "-1"),
+        *(
+            "No, I meant yes",
+            "no worries",
+            "don't know",
+            "no go ahead",
+            "no?",
+            "yeah yeah",
+            "please don",
+        ),
+    ],
+)
+def test_near_misses_decide_nothing(text):
     assert read_reply(text) == Reply("unclear")
 
 

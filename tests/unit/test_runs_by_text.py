@@ -227,3 +227,18 @@ def test_a_run_that_its_bridge_has_forgotten_no_longer_claims_to_work(chat):
     assert chat.store.runs.recent()[0].is_active
     chat.news.only_these_remain(())
     assert "no longer known" in chat.heard() and not chat.store.runs.recent()[0].is_active
+
+
+@pytest.mark.parametrize("aside", ["never mind", "status", "tell me more", "what is 2?"])
+def test_any_aside_takes_back_the_yes_that_raised_a_question(chat, aside):
+    second = Request("laptop", replace(prompt(2), project_name="shop"), 2, 0, 2 * chat.ms)
+    chat.store.approvals.save(second)
+    chat.store.outbox.add_prompt("chat", second.id, 0)
+    chat.store.outbox.mark_trying("chat", second.id)
+    chat.store.outbox.mark_sent("chat", second, "second", 0, 0)
+    assert "Which one?" in chat.say("yes")
+    chat.say(aside)
+    assert "followed by its number" in chat.say("1")
+    assert chat.answer is None
+    chat.say("Yes shop")
+    assert chat.store.approvals.answer(second.id).decision == "allow"

@@ -51,7 +51,10 @@ class Ntfy(Channel):
             await api.may_write(topic, as_stranger=False)
             and await api.may_read(f"{topic},{taps}", as_stranger=False)
         ):
-            raise ChannelError(f"ntfy does not let Pagr write to {topic} and read it and {taps}")
+            needs = f"write to {topic}, and read {topic} and {taps}"
+            raise ChannelError(
+                f"ntfy does not let Pagr in: it needs an access token that may {needs}"
+            )
         return Access(
             read=await api.may_read(topic, as_stranger=True),
             write=await api.may_write(topic, as_stranger=True),

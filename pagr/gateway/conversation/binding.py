@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from events.base import Decision
 from pagr.gateway.conversation.model import Inbound, Question, Request, Shown
-from pagr.gateway.conversation.replies import Reply
+from pagr.gateway.conversation.replies import Reply, read_reply
 
 # How long a prompt that ended unanswered may still be what a bare reply means.
 LINGER_MS = 120_000
@@ -93,6 +93,16 @@ def read_choice(text: str, question: Question | None, shown: Sequence[Shown]) ->
     else:
         meant = [r for r in asked if r and r.prompt.project_name.casefold() == words[1]]
     return Reply("number", meant[0].code) if len(meant) == 1 and meant[0] else None
+
+
+def read_by_project(text: str, shown: Sequence[Shown]) -> Reply | None:
+    """As in "yes storefront", if that project has had just one request lately."""
+    verdict, _, name = text.strip().rstrip(".!").partition(" ")
+    meant = [i for i in shown if i.request.prompt.project_name.casefold() == name.casefold()]
+    reply = read_reply(verdict)
+    if reply.intent in ("allow", "deny") and reply.code is None and len(meant) == 1:
+        return reply._replace(code=meant[0].request.code)
+    return None
 
 
 def _came_before(item: Shown, inbound: Inbound) -> bool:

@@ -9,12 +9,14 @@ Intent = Literal["allow", "deny", "number", "status", "help", "away", "back", "u
 _MAX_LENGTH = 500
 
 _ALLOW = (
-    "approved?( it| this| that)?|allow(ed)?( it| this| that)?|yes|y|yep|yeah|yea|yup|ok|okay"
-    "|sure( thing)?|go ahead|go for it|do it|run it|proceed|confirm(ed)?|accept(ed)?|lgtm|👍|✅"
+    "(i )?approved?( it| this| that)?|allow(ed)?( it| this| that)?|yes+|y|yep|yeah|yea|yup"
+    "|ok(ay)?( go(?! ahead| for))?|sure( thing)?|go ahead|go for it|do (it|that)|run it"
+    "|please do$|proceed|confirm(ed)?|accept(ed)?|lgtm|👍|✅"
 )
 _DENY = (
     "(deny|reject|block|decline|cancel|stop|disallow|abort)( it| this| that)?"
-    "|denied|rejected|declined|no way|nope|nah|no|n|👎|❌"
+    "|denied|rejected|declined|no way|(hell |oh )?no+|nope|nah|n|👎|❌|🚫|🛑|⛔"
+    "|(absolutely|definitely) not|not (approved|allowed)"
     f"|(do not|dont|never)( (do (that|this)|run( that| this)?|{_ALLOW}))?"
 )
 _REQUESTS: dict[str, Intent] = {
@@ -28,17 +30,38 @@ _REQUESTS: dict[str, Intent] = {
     "back": "back",
     "im back": "back",
 }
-_COURTESY = "please|pls|thanks|thank you|thx"
+_COURTESY = "please|pls|🙏|thanks|thank you|thx"
 
 _PHRASES = {
     kind: re.compile(f"(?:{words})(?: |$)")
     for kind, words in (("deny", _DENY), ("allow", _ALLOW), ("courtesy", _COURTESY))
 }
-_CODE = re.compile(r"(?:#|number )? ?([0-9]{1,6})(?: |$)")
-_APOSTROPHES_AND_EMOJI_STYLES = re.compile("['’‘\ufe0e\ufe0f\U0001f3fb-\U0001f3ff]")
+_CODE = re.compile(r"(?:(?:to|for) )?(?:#|number )? ?([0-9]{1,6})(?: |$)")
+_APOSTROPHES_AND_EMOJI_STYLES = re.compile(
+    "['’‘\u200b\u200e\u200f\ufe0e\ufe0f\U0001f3fb-\U0001f3ff]"
+)
 _SEPARATORS = re.compile(r'[\s.,!:;"“”–—-]+')
 _BEFORE_REASON = re.compile(r"[,.:;!\n]|\s[-–—]\s|\s(?=(?:use|try|because)\s)", re.IGNORECASE)
-_MERE_ACKNOWLEDGEMENT = re.compile(f"(ok|okay) ({_COURTESY})(?<!please)(?<!pls)")
+_CHANGE_OF_MIND = re.compile(r"\b(yes|yeah|(?<!n.t )(?<!nt )(?<!not )go ahead)\W*$", re.IGNORECASE)
+_THANKS = re.compile(r"thank|thx")
+_UNMISTAKABLE = re.compile(r"\b(yes+|approved?|allow(ed)?|go|do|run|proceed)\b|[0-9]")
+# Each would otherwise read as an approval.
+_NOT_QUITE = re.compile(
+    r"""\.\s?\.                 # "yes..." trails off
+    | ^✅\ Approved             # Pagr's own receipt, sent back
+    | ^(?i:y\s+(?!please|pls|to\b)[a-z])  # "y do it" asks why
+    | ^(?i:yeah\W+yeah|sure\W+sure)  # A brush-off
+    | (?i:please\W+confirm|confirm\W+please)
+    | (?<!\w)-\s?[0-9]          # "-1" is a vote, and no request's number
+    """,
+    re.VERBOSE,
+)
+# "no wrong branch" and "don't push" refuse. "no problem" and "don't know" do not.
+_REFUSAL_RUNS_ON = re.compile(
+    r"(?:(?:no|nope|nah) (?!problem|prob|worr|idea|clue|rush|doubt|issue|objection|need|one)"
+    r"|(?=(?:do not|don['’]?t) (?!know|care|mind|worry|think|see|wait|ask|forget)))(\D.*)",
+    re.IGNORECASE | re.DOTALL,
+)
 
 
 class Reply(NamedTuple):
@@ -52,19 +75,18 @@ def read_reply(text: str) -> Reply:
     if len(text) > _MAX_LENGTH:
         return Reply("unclear")
     whole = _read_whole(text)
-    # "yes..." trails off, and "✅ Approved." is Pagr's own receipt, sent back.
-    if whole.intent == "allow" and (".." in text or text.startswith("✅ Approved")):
+    if whole.intent in ("allow", "number") and _NOT_QUITE.search(text):
         return Reply("unclear")
     return whole if whole.intent != "unclear" else _read_denial_with_reason(text)
 
 
 def _read_whole(text: str) -> Reply:
     plain = _APOSTROPHES_AND_EMOJI_STYLES.sub("", text.casefold())
-    rest = _SEPARATORS.sub(" ", re.sub("([👍✅👎❌#])", r" \1 ", plain)).strip()
-    if request := _REQUESTS.get(rest.lstrip("/").removesuffix("?") or rest):
+    rest = _SEPARATORS.sub(" ", re.sub("([👍✅👎❌🚫🛑⛔🙏#]|(?<=[a-z])(?=[0-9]))", r" \1 ", plain))
+    rest = rest.strip().removeprefix("/")
+    if request := _REQUESTS.get(rest.removesuffix("?") or rest):
         return Reply(request)
-    if _MERE_ACKNOWLEDGEMENT.fullmatch(rest):
-        return Reply("unclear")
+    is_mere_thanks = _THANKS.search(rest) and not _UNMISTAKABLE.search(rest)  # As for a receipt.
     kinds, codes = set(), []
     while rest:
         if found := _CODE.match(rest):
@@ -79,7 +101,7 @@ def _read_whole(text: str) -> Reply:
         rest = rest[found.end() :]
     code = codes[0] if codes else None
     match sorted(kinds - {"courtesy"}):
-        case ["allow"]:
+        case ["allow"] if not is_mere_thanks:
             return Reply("allow", code)
         case ["deny"]:
             return Reply("deny", code)
@@ -92,8 +114,11 @@ def _read_denial_with_reason(text: str) -> Reply:
     """Takes "no, use pnpm instead", but neither "no, go ahead" nor "no 1, yes 2"."""
     opening, *more = _BEFORE_REASON.split(text, maxsplit=1)
     denial, reason = _read_whole(opening), "".join(more).strip()
-    if denial.intent != "deny" or not reason:
+    if denial.intent != "deny" and (runs_on := _REFUSAL_RUNS_ON.fullmatch(text)):
+        denial, reason = Reply("deny"), runs_on[1].strip()
+    if denial.intent != "deny" or not reason or "?" in opening:
         return Reply("unclear")
-    if _read_whole(_BEFORE_REASON.split(reason)[0]).intent in ("allow", "number"):
+    first = _read_whole(_BEFORE_REASON.split(reason)[0])
+    if first.intent in ("allow", "number") or _CHANGE_OF_MIND.search(reason):
         return Reply("unclear")
     return Reply("deny", denial.code, reason)

@@ -33,18 +33,24 @@ def plain(text: str) -> Text:
 LINKED = plain("Linked. Pagr will text you here when an agent needs an answer.")
 TEST = plain("This is a test from Pagr. Requests will arrive here.")
 MAY_REPEAT = plain("Sent again, in case the first copy did not arrive.\n")
-HELP = plain(
-    "Reply approve or deny to answer a request.\n"
-    'If several are waiting, add the number ("approve 2").\n'
-    'A deny can carry a reason for the agent: "no, use pnpm instead".\n'
-    '"status" lists what is waiting.\n'
-    '"start claude on PROJECT: what to do", "tell PROJECT: …" and "stop PROJECT" run an agent.\n'
-    '"away" has requests texted at once, and "back" gives the terminal its head start again.'
-)
 AWAY = plain('You are away: every request is texted at once. Send "back" when you return.')
 REASON_DROPPED = plain("The agent is not given a reason that comes by SMS, which can be forged.")
 OPTED_IN = plain("Pagr will text you here again. That message approved nothing.")
 OPTED_OUT_PROBLEM = "the number has opted out; text START from it"
+
+
+def usage(is_forgeable: bool) -> Text:
+    trusted = [
+        'A deny can carry a reason for the agent: "no, use pnpm instead".',
+        '"start claude on PROJECT: what to do", "tell PROJECT: …" and "stop PROJECT" run an agent.',
+    ]
+    lines = [
+        'Reply approve or deny. If several requests are waiting, add the number: "approve 2".',
+        *([] if is_forgeable else trusted),
+        '"status" lists what is waiting.',
+        '"away" has requests texted at once, and "back" gives the terminal its head start again.',
+    ]
+    return plain("\n".join(lines))
 
 
 def back(delay_seconds: int) -> Text:
@@ -143,11 +149,10 @@ def refusal(cause: str) -> str:
 def which_one(pending: Sequence[Request], ended: Sequence[Request], verb: Decision | None) -> Text:
     if not pending:
         return waiting(pending)
-    code = pending[-1].code
     how = (
         f"Reply with its number to {'approve' if verb == 'allow' else 'deny'} it."
         if verb
-        else f'Reply "approve {code}" or "deny {code}", for example.'
+        else "Reply approve or deny, followed by its number."
     )
     gone = "".join(f"\n#{request.code} has just ended." for request in ended[-_MOST_LISTED:])
     return (Span(f"Which one? {how}{gone}"), *_listing(pending))
@@ -163,8 +168,8 @@ def no_match(pending: Sequence[Request]) -> Text:
 def unclear(pending: Sequence[Request]) -> Text:
     if not pending:
         return plain('Nothing is waiting for an answer. Send "?" to see what Pagr understands.')
-    code = f" {pending[-1].code}" if len(pending) > 1 else ""
-    how = f'Answer one request at a time, with just "approve{code}" or "deny{code}".'
+    number = " and its number" * (len(pending) > 1)
+    how = f'Answer one request at a time, with just "approve" or "deny"{number}.'
     opening = f"That was not a clear answer, so nothing was done. {how}"
     return (Span(opening), *_listing(pending))
 
@@ -233,4 +238,6 @@ def _outcome(request: Request) -> str:
             return "🚫 Denied."
         case "denied", _:
             return "🚫 Denied by Pagr: it was stopped, or could no longer hold this request."
+        case _, None:
+            return "❔ Withdrawn: its machine was revoked, or no longer knows of it."
     return "❔ Withdrawn: Pagr lost touch with the agent, and gave it no answer."

@@ -10,7 +10,7 @@ from pagr.gateway.conversation.replies import Reply
 from pagr.gateway.conversation.wording import plain
 from pagr.gateway.runs import dialogue, ordering, wording
 from pagr.gateway.runs.dialogue import Draft, Target
-from pagr.gateway.runs.grammar import Agent, Command, Verb, bare_name, read_command
+from pagr.gateway.runs.grammar import Agent, Command, Verb, bare_name, opens_with_verb, read_command
 from pagr.gateway.store.runs import Run
 
 _FRESH_MS = 300_000  # A service can hold a message for a day while the gateway is down.
@@ -30,14 +30,22 @@ class RunsByText:
         """None if the message is not about a run. Empty if the bridge will give the answer."""
         if quotes_prompt and reply.intent in ("allow", "deny"):
             return None
+        draft = self._store.channels.draft(self._kind)
+        subject = self._store.runs.subject_of(self._kind, inbound.reply_to)
+        if not (draft or subject or opens_with_verb(inbound.text)):
+            return None
         targets = ordering.all_targets(self._context)
         names = {name for t in targets for name in (t.project.display_name, *t.project.aliases)}
-        command, draft = read_command(inbound.text, names), self._store.channels.draft(self._kind)
-        subject = self._store.runs.subject_of(self._kind, inbound.reply_to)
+        command = read_command(inbound.text, names)
         names_project = command and dialogue.resolve(command.name, targets)
         # "stop it" denies, and "start with the tests" can be an instruction.
         if not names_project and (reply.intent == "deny" or subject or draft):
             command = command if command and command.agent else None
+        # "tell me more" and "stop everything" are not worth a question that takes the next reply.
+        if command and command.verb != "start" and not (names_project or command.agent):
+            is_formal = ":" in inbound.text or len(command.name.split()) == 1
+            has_runs = self._likely(command.verb, None, targets)
+            command = command if is_formal and has_runs and command.name != "me" else None
         if not (command or subject or draft):
             return None
         self._store.channels.set_draft(self._kind, None)

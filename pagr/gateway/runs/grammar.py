@@ -34,6 +34,10 @@ class Command(NamedTuple):
     instruction: str
 
 
+def opens_with_verb(text: str) -> bool:
+    return _OPENING.match(text.strip()) is not None
+
+
 def read_command(text: str, names: Collection[str]) -> Command | None:
     """`names` holds every display name and alias, since a name can contain spaces."""
     text = text.strip()

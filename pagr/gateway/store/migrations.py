@@ -75,7 +75,7 @@ MIGRATIONS = (
     );
     CREATE INDEX approvals_pending ON approvals (device_id) WHERE outcome IS NULL;
     CREATE INDEX approvals_by_end ON approvals (ends_ms);
-    CREATE INDEX approvals_coded ON approvals (ends_ms) WHERE code IS NOT NULL;
+    CREATE INDEX approvals_coded ON approvals (ends_ms, code) WHERE code IS NOT NULL;
     CREATE TABLE answers (
         approval_id TEXT PRIMARY KEY REFERENCES approvals,
         idempotency_key TEXT NOT NULL,

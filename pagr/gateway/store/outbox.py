@@ -98,12 +98,14 @@ class Outbox:
     def mark_edited(self, channel: str, approval_id: str) -> None:
         self._set(channel, approval_id, "edit_ms = NULL")
 
-    def shown(self, channel: str, since_ms: int, quoted: str | None) -> list[Shown]:
-        """The prompts that were still open at `since_ms`, and the one that a reply quotes."""
-        recent = "SELECT id FROM approvals WHERE code IS NOT NULL AND ends_ms > ?"
+    def shown(
+        self, channel: str, since_ms: int, quoted: str | None, code: int | None = None
+    ) -> list[Shown]:
+        """The one that a reply quotes, and those still open at `since_ms`, if with that `code`."""
+        recent = "SELECT id FROM approvals WHERE code = ifnull(?, code) AND ends_ms > ?"
         by_ref = "SELECT approval_id FROM prompts WHERE channel = ? AND ref = ?"
         condition = f"+channel = ? AND tried AND approval_id IN ({recent} UNION {by_ref})"
-        return self._shown(condition, channel, since_ms, channel, quoted)
+        return self._shown(condition, channel, code, since_ms, channel, quoted)
 
     def was_offered(self, channel: str, approval_id: str) -> bool:
         return bool(self._shown("channel = ? AND approval_id = ? AND tried", channel, approval_id))

@@ -67,7 +67,7 @@ def test_set_up_refuses_what_would_be_unsafe_or_would_not_work(pagr, open_chat):
     phone.server.restart({"auth-default-access": "read-only"})
     assert "the name is short" in refusal(5, "--topic", "pagr-mine", token=phone.secret)
     phone.server.restart({"auth-default-access": "deny-all"})
-    assert "does not let Pagr write" in refusal(1, "--topic", "pagr-mine")
+    assert "needs an access token" in refusal(1, "--topic", "pagr-mine")
     advice = "ntfy access everyone pagr-mine-taps write-only"
     assert advice in refusal(5, "--topic", "pagr-mine", token=phone.secret)
     assert pagr.scratch.json_lines("channel", "list") == [[]]

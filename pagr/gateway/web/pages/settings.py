@@ -28,7 +28,7 @@ def add_to(pages: Pages, context: Context, bridges: Bridges, proof: Proof) -> No
     def is_locked(visit: Visit) -> bool:
         return credentials.count() > 0 and not visit.has_confirmed(_SUBJECT)
 
-    def page(visit: Visit, error: PagrError | None = None, local_link: str = "") -> Response:
+    def page(visit: Visit, error: PagrError | None = None) -> Response:
         return visit.page(
             "settings.html",
             error,
@@ -39,7 +39,6 @@ def add_to(pages: Pages, context: Context, bridges: Bridges, proof: Proof) -> No
             min_length=MIN_LENGTH,
             passkeys=credentials.passkeys(),
             takes_passkeys=visit.site.takes_passkeys,
-            local_link=local_link,
         )
 
     def explained(change: Handler, guarded: bool = True) -> Handler:
@@ -71,6 +70,8 @@ def add_to(pages: Pages, context: Context, bridges: Bridges, proof: Proof) -> No
         return go_to("/settings", "unconfirmed")
 
     async def set_password(visit: Visit) -> Response:
+        if visit.form.get("again", visit.field("new")) != visit.field("new"):
+            raise Refused("The two passwords differ.", "Type them again.")
         password_hash = await proof.hash(visit.field("new"))
         if is_locked(visit):  # Another browser set the first one meanwhile.
             return go_to("/confirm")
@@ -99,7 +100,10 @@ def add_to(pages: Pages, context: Context, bridges: Bridges, proof: Proof) -> No
         return go_to("/settings", "passkey-removed")
 
     async def open_by_name(visit: Visit) -> Response:
-        return page(visit, None, f"http://localhost:{context.port}{new_sign_in_path(context)}")
+        """It is a GET because a form may not lead to another origin."""
+        if visit.site.is_secure or visit.request.headers.get("sec-fetch-site") != "same-origin":
+            return go_to("/settings")
+        return go_to(f"http://localhost:{context.port}{new_sign_in_path(context)}?to=settings")
 
     async def ask_proof(visit: Visit) -> Response:
         return proof.ask(visit, "Confirm it’s you")
@@ -117,7 +121,7 @@ def add_to(pages: Pages, context: Context, bridges: Bridges, proof: Proof) -> No
     pages.post("/settings/password", explained(set_password))
     pages.post("/settings/passkey", explained(add_passkey))
     pages.post("/settings/passkey/remove", explained(remove_passkey))
-    pages.post("/settings/localhost", open_by_name)
+    pages.get("/settings/localhost", open_by_name)
     pages.post("/passkeys/create", explained(passkey_options))
     pages.get("/confirm", ask_proof)
     pages.post("/confirm", confirm)

@@ -25,7 +25,7 @@ def add_to(pages: Pages, context: Context, proof: Proof) -> None:
         if visit.request.method == "GET" and tokens.spend("sign-in link", token, context.wall_ms()):
             visit.sign_in()
         if visit.is_signed_in:
-            return go_to("/")
+            return go_to("/settings" if "to" in visit.request.query_params else "/")
         advice = "A link works once, for 15 minutes. `pagr dashboard` prints a new one."
         return visit.dead_end(410, "This link no longer works", advice)
 

@@ -30,7 +30,7 @@ def add_to(pages: Pages, context: Context, proof: Proof) -> None:
         return pending and not tokens.holds("spent link", token_of(visit), context.now_ms())
 
     def dead(visit: Visit) -> Response:
-        advice = "It was used, or has expired. Approve the request again for a new one."
+        advice = "It was used, or its time is up. If the request still waits, approve it anew."
         return visit.dead_end(410, "This link no longer works", advice)
 
     async def show(visit: Visit) -> Response:

@@ -16,7 +16,11 @@ export async function askForPasskey(event) {
     form.submit();
   } catch (error) {
     const notice = document.getElementById("error");
-    notice.textContent = `The passkey did not work: ${error.message}`;
+    document.querySelector(".notice[role=status]")?.remove();
+    notice.textContent =
+      error.name === "InvalidStateError"
+        ? "This device already has a passkey for Pagr."
+        : `The passkey did not work: ${error.message}`;
     notice.hidden = false;
     notice.scrollIntoView();
   }

@@ -71,7 +71,20 @@ function countDown(list) {
     const left = Math.max(0, Math.ceil((timer.dataset.ends - clockOffset - Date.now()) / 1000));
     timer.textContent = `${Math.floor(left / 60)}:${String(left % 60).padStart(2, "0")}`;
     timer.classList.toggle("soon", left <= 60);
+    if (!left) {
+      timer.textContent = "Expired";
+      timer.closest("article").querySelector("form")?.remove();
+    }
   }
+}
+
+// The list is oldest first, so that nothing moves, and what matters most can be far down.
+function showWayToHighRisk() {
+  const open = [...document.querySelectorAll("#cards article:has(form)")];
+  const first = open.findIndex((card) => card.classList.contains("tier-C"));
+  const link = document.getElementById("high-risk");
+  link.hidden = first < 2;
+  link.hash = open[first]?.id ?? "";
 }
 
 function showCount(waiting) {
@@ -79,6 +92,7 @@ function showCount(waiting) {
   const more = document.getElementById("more");
   badge.textContent = waiting;
   badge.hidden = !waiting;
+  showWayToHighRisk();
   more.hidden = waiting <= more.dataset.most;
   document.title = document.title.replace(/^(\(\d+\) )?/, waiting ? `(${waiting}) ` : "");
 }
