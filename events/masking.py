@@ -11,11 +11,42 @@ MASK = "[masked]"
 _MAX_REMEMBERED = 32
 _SHORTEST_REMEMBERED = 6
 
-# Most text holds none of these, and is returned after one search.
-_CLUE = re.compile(
-    r"token|secret|pass|pwd|key|auth|bearer|credential|cookie|signature|sig=|://|-u|mysql|mariadb"
-    r"|redis|login|sudo|gh[pousr]_|_pat|glpat|[sr]k[-_]|xox|xapp|a[ks]ia|aiza|npm_|pypi-|hf_|eyj|whsec"
-    r"|sg\.|_v1_|shp|ya29|hvs\.|\d:[\w-]{30}"
+
+class _Clues:
+    """What lower-case text must hold for a slow pattern to match. Most text holds none of it.
+
+    A clue is a word, and perhaps a pattern for what follows. Python finds a lone word far faster
+    than it tries alternatives.
+    """
+
+    def __init__(self, words: str, followed: dict[str, str]) -> None:
+        clues = dict.fromkeys(words.split("|"), "") | followed
+        self._patterns = {word: re.compile(re.escape(word) + rest) for word, rest in clues.items()}
+
+    def are_in(self, lower: str) -> bool:
+        for word in self._patterns:  # noqa: SIM110 (a generator would double its time)
+            if word in lower and self._patterns[word].search(lower):
+                return True
+        return False
+
+
+_SHAPE_CLUES = _Clues(
+    "_pat|pat-|sk-|k_live|k_test|whsec|xox|xapp|akia|asia|aiza|ya29|npm_|hf_|pat_|_v1_|pypi-"
+    "|hvs.|sg.|eyj",
+    {"gh": "[pousr]_", ":": r"(?<=\d:)[\w-]{34}"},
+)
+_POSITION_CLUES = _Clues(
+    "hooks.slack|/webhooks/|bearer|authorization| pass:|-stdin|with-token|secret |sudo -s",
+    {"://": r"\S{1,520}?@", "curl": r"[^\n]{0,300}? --?u"},
+)
+_INTRODUCTION_CLUES = _Clues(
+    "mysql|mariadb|sshpass|docker login|redis-cli|secret set|_access_key|_session_token|_authtoken"
+    "|identified by",
+    {"--": "[a-z-]{0,24}?(?:token|secret|pass|key)"}
+    | dict.fromkeys(
+        ("token", "secret", "pass", "pwd", "pat", "credential", "cookie", "key", "auth", "sig"),
+        r"""\w{0,6}(?:[=:'"\\]|[ \t][='])""",
+    ),
 )
 _KNOWN_SHAPE = re.compile(
     r"""(?<![A-Za-z0-9_-])(?:
@@ -80,16 +111,31 @@ class Masker:
 
     def __init__(self) -> None:
         self._hidden: dict[str, None] = {}
+        self._clueless = ""  # No excerpt of this can hold a clue either.
 
     def mask(self, text: str) -> str:
-        if _CLUE.search(text.lower()):
-            if "PRIVATE KEY" in text:
-                text = _PRIVATE_KEY.sub(rf"\1{MASK}\n", text)
-            text = _KNOWN_SHAPE.sub(MASK, text)
-            text = self._mask_named_values(_BY_POSITION.sub(self._mask_after_group, text))
+        if text not in self._clueless:
+            text = self._follow_clues(text)
         # Only what looks like a key, or `PASSWORD=terraform; terraform destroy` would hide code.
         for secret in filter(_KEY_LIKE.fullmatch, self._hidden):
             text = text.replace(secret, MASK)
+        return text
+
+    def _follow_clues(self, text: str) -> str:
+        has_clue = "PRIVATE KEY" in text
+        if has_clue:
+            text = _PRIVATE_KEY.sub(rf"\1{MASK}\n", text)
+        lower = text.lower()
+        if _SHAPE_CLUES.are_in(lower):
+            text, has_clue = _KNOWN_SHAPE.sub(MASK, text), True
+            lower = text.lower()
+        if _POSITION_CLUES.are_in(lower):
+            text, has_clue = _BY_POSITION.sub(self._mask_after_group, text), True
+            lower = text.lower()
+        if _INTRODUCTION_CLUES.are_in(lower):
+            return self._mask_named_values(text)
+        if not has_clue and len(text) > len(self._clueless):
+            self._clueless = text
         return text
 
     def learn(self, text: str) -> None:

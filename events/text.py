@@ -12,7 +12,7 @@ _MISLEADING = re.compile(
 
 def utf16_length(text: str) -> int:
     """Length as JavaScript, Telegram and the wire protocol count it."""
-    return len(text.encode("utf-16-le", "surrogatepass")) // 2
+    return len(text) if text.isascii() else len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 
 def utf16_prefix(text: str, units: int) -> str:
@@ -22,6 +22,8 @@ def utf16_prefix(text: str, units: int) -> str:
 
 def visible(text: str) -> str:
     """Escape whatever could mislead a reader or drive a terminal. Newlines and tabs stay."""
+    if text.isascii() and text.replace("\n", "").isprintable():
+        return text
     return _MISLEADING.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 

@@ -13,7 +13,7 @@ _MAX_TEXT_BYTES = 1 << 20
 class LocalFilesystem:
     def resolve(self, path: str) -> str:
         try:
-            return os.path.realpath(path)
+            return path if _is_real(path) else os.path.realpath(path)
         except (OSError, ValueError, RecursionError):
             return "/(unresolvable)"  # Inside no project, so nothing is allowed on its account.
 
@@ -42,3 +42,20 @@ class LocalFilesystem:
                 return file.read(_MAX_TEXT_BYTES)
         except OSError:
             return None
+
+
+def _is_real(path: str) -> bool:
+    """True of most paths, and several times quicker to find out than to resolve them."""
+    if not path.startswith("/") or path.startswith("//") or os.path.normpath(path) != path:
+        return False
+    end = 0
+    while end < len(path):
+        end = found if (found := path.find("/", end + 1)) > 0 else len(path)
+        try:
+            if stat.S_ISLNK(os.lstat(path[:end]).st_mode):
+                return False
+        except (FileNotFoundError, NotADirectoryError):
+            break  # Nothing below it exists either.
+        except OSError:
+            return False
+    return True

@@ -33,7 +33,8 @@ _PATH_ARGUMENT = re.compile(rf"(?<=\()(?:pathlib\.)?Path\({_LITERAL}\)(?=[,)])")
 def fold(code: str) -> str:
     if len(code) > MAX_CODE:
         return code
-    code = _HOME.sub("'~'", code)
+    if "home" in code.lower():
+        code = _HOME.sub("'~'", code)
     code = _RUBY_WRITE.sub("writeFile(", code)
     code = _KEYWORD.sub("(", code)
     code = _TRIPLE_QUOTED.sub(r"('\2'", code)
@@ -62,7 +63,10 @@ def _replace_constants(code: str) -> str:
     pieces, values, start = [], dict[str, str](), 0
     for constant in (*_CONSTANT.finditer(code), None):
         end = constant.end() if constant else len(code)
-        pieces.append(_NAME_IN_USE.sub(lambda use: values.get(use[0], use[0]), code[start:end]))
+        piece = code[start:end]
+        if values:
+            piece = _NAME_IN_USE.sub(lambda use: values.get(use[0], use[0]), piece)
+        pieces.append(piece)
         if constant:
             values[constant[1]], start = constant[2], end
     return "".join(pieces)

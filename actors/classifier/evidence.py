@@ -1,6 +1,7 @@
 """Keeping what a verdict rested on, so that it can be reached again without the disk."""
 
 import re
+from functools import lru_cache
 from typing import cast
 
 import msgspec
@@ -37,12 +38,17 @@ def classify_with_evidence(action: Action, place: Place, facts: Facts) -> tuple[
     recorder = _RecordingFacts(facts)
     verdict = classify(action, place, recorder)
     kept_action = _Keeper(_ACTION_BYTES).action(_without_secret_files(action, verdict))
-    kept_place = _Keeper(_PLACE_BYTES).place(place)
+    kept_place = _kept_place(place)
     seen = tuple(recorder.seen.values())
     # A path can hold a secret with nothing to mark it as one, and is no use without its action.
     kept_facts = _Keeper(_FACT_BYTES).facts(seen) if kept_action == action else ()
     exact = (kept_action, kept_place, kept_facts) == (action, place, seen)
     return verdict, Evidence(kept_action, kept_place, kept_facts, exact)
+
+
+@lru_cache(maxsize=8)
+def _kept_place(place: Place) -> Place:
+    return _Keeper(_PLACE_BYTES).place(place)
 
 
 def _without_secret_files(action: Action, verdict: Verdict) -> Action:
@@ -137,6 +143,8 @@ class _Keeper:
             path, answer = self._text(fact.path), fact.answer
             if isinstance(answer, tuple):
                 answer = tuple(self._text(name) for name in answer if self._room > 0)
+            elif answer == fact.path:
+                answer, self._room = path, self._room - len(msgspec.json.encode(path)) - 1
             elif answer is not None:
                 answer = self._text(answer)
             if self._room <= 0:
@@ -158,7 +166,7 @@ class _Keeper:
         if len(text) > room:  # Half of a secret might not be recognised.
             tail = max(room - 512, 0)
             text = text[:tail] + _PARTIAL_WORD.sub("", text[tail:room])
-        text = mask_secrets(_SURROGATE.sub("\ufffd", text))
+        text = mask_secrets(text if text.isascii() else _SURROGATE.sub("\ufffd", text))
         while (size := len(msgspec.json.encode(text))) > room + 2:
             text = text[: len(text) * room // size]
         self._room -= size + 1

@@ -36,7 +36,7 @@ _MAX_SEARCH_DEPTH = 16
 _ORDINARY_SIZE = 16 * 1024
 _MAX_VARIABLES = 256
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*+)(?:\[[^\]]*+\])?\+?=")
-_SEPARATOR = re.compile(r"[;|\n]|&&")
+_SEPARATOR = re.compile(r"[;|\n&](?:(?<!&)|&)")  # Or "&&", spelled so that a search is quick.
 _VARIABLE_LEFT_UNKNOWN = re.compile(r"\0\$\{(\w++)\}")
 _RUNS_ARGUMENTS = re.compile(r'(?:[\n;{(&|!]|\b(?:if|then|else|do|until))[ \t]*+"?\$@')
 _ONLY_REPORT = ("echo", "printf", "exit", "test", "[")  # To these, any `$?` is as good as 0.

@@ -80,11 +80,11 @@ class Redactor:
 
 def build(action: Action, redactor: Redactor, contents: FileContents, deciding: Finding) -> str:
     text = _describe(action, redactor, contents)
-    shown = visible(_PADDING.sub(_name_padding, redactor.redact(text)))
+    shown = _displayed(redactor.redact(text))
     if len(text) <= _WINDOW and utf16_length(shown) <= MAX_PREVIEW_UNITS:
         return shown
     ending = f"\n[cut: the whole is {len(text):,} characters]"
-    part = visible(_PADDING.sub(_name_padding, redactor.redact(deciding.part)))
+    part = _displayed(redactor.redact(deciding.part))
     if part not in utf16_prefix(shown, MAX_PREVIEW_UNITS - utf16_length(ending)):
         ending += f"\n[Tier {deciding.rule.tier} for] {_shorten(part, redactor, deciding)}"
     return utf16_prefix(shown, MAX_PREVIEW_UNITS - utf16_length(ending)) + ending
@@ -113,6 +113,11 @@ def _shorten(part: str, redactor: Redactor, deciding: Finding) -> str:
 
 def _spelled(path: str) -> str:
     return path.replace(UNKNOWN_VALUE, "…").replace(UNKNOWN, "")
+
+
+def _displayed(text: str) -> str:
+    may_be_padded = "\t" in text or " " * 40 in text or "\n\n\n" in text or " \n" in text
+    return visible(_PADDING.sub(_name_padding, text) if may_be_padded else text)
 
 
 def _name_padding(blanks: re.Match[str]) -> str:

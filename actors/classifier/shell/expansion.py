@@ -29,6 +29,9 @@ def expand(word: Word, shell: Shell) -> list[str]:
         if not patterns.HAS_PATTERN.search(word.source):
             return [word.source]
         return _expand_patterns(word.source, word.source, shell)
+    if len(word.parts) == 1 and word.parts[0].quoted and word.parts[0].kind == "text":
+        shell.budget.spend(2 + len(word.source) // 32)
+        return [word.parts[0].text]
     if ("{" in word.source or "~" in word.source) and _has_empty_quotes(word.parts):
         shell.note(common.UNKNOWN_EXPANSION)  # They leave no mark on the shape, yet they count.
     arguments = []

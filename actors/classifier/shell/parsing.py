@@ -24,6 +24,15 @@ _NON_ASCII = re.compile(r"[^\x00-\x7f]")
 _BLANKS = re.compile(r"(?:[ \t]++|\\\n)*+")
 _COMMENT = re.compile(r"#[^\n]*+")
 
+# Simple commands of plain words, joined by operators. Most are, and they hide nothing from a scan.
+_WORD = r"""(?:[\w./:@%+,~*=-]++|'[^'\n]*+'|"[^"\\$`\n]*+")++"""
+_KEYWORD = (
+    "(?:if|then|else|elif|fi|do|done|while|until|for|select|case|esac|in|function|coproc|time"
+    "|repeat|always|export|local|declare|readonly|typeset|unset|unsetenv)"
+)
+_SIMPLE = rf"(?!{_KEYWORD}\b)[A-Za-z./][\w./-]*+(?: {_WORD}(?!>))*+(?: 2>&1| 2>/dev/null)?"
+_PLAIN_LINE = re.compile(rf"{_SIMPLE}(?:(?: && | \|\| | \| |; ){_SIMPLE})*+", re.ASCII)
+
 # Nodes that only arrange tokens. Any other node must be one whole token or a part of one.
 _STRUCTURE = frozenset(
     """program list pipeline command redirected_statement file_redirect heredoc_redirect
@@ -38,6 +47,8 @@ def parse(text: str, budget: Budget) -> Script | None:
     """None unless the tree has no error and accounts for every character as the shell would."""
     if not _suits_the_parser(text):
         return None
+    if _PLAIN_LINE.fullmatch(text):
+        return _read_plain_line(text, budget)
     if not hasattr(_this_thread, "parser"):
         _this_thread.parser = Parser(_BASH)
     # With one byte for each character, the tree's offsets are indexes into the text.
@@ -74,6 +85,14 @@ def scan(text: str, budget: Budget) -> Script:
     while (at := _read_gap(script, at, len(text))) < len(text):
         budget.spend()  # Finding a token without the tree costs as much as reading it.
         at = max(_read_token(script, at), at + 1)
+    script.finish()
+    return script
+
+
+def _read_plain_line(text: str, budget: Budget) -> Script:
+    script, at = Script(text, budget), 0
+    while at < len(text):
+        at = script.read_bare_arguments(_read_token(script, at + (text[at] == " ")))
     script.finish()
     return script
 

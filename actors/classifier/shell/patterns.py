@@ -13,7 +13,7 @@ MAX_BRACE_WORDS = 64
 MAX_MATCHES = 400
 MAX_PATTERN_LENGTH = 1024
 
-HAS_PATTERN = re.compile(r"[*?\[{~]|^=")
+HAS_PATTERN = re.compile(r"[*?\[{~=](?<!.=)", re.DOTALL)  # "=" counts only at the start.
 IS_GLOB = re.compile(r"[*?]|\[[^/]{1,255}?\]")
 _BRACE_SYNTAX = re.compile(r"[{,}]")
 _SEQUENCE = re.compile(r"\{(?:([0-9]{1,4})\.\.([0-9]{1,4})|([a-z])\.\.([a-z]))\}")

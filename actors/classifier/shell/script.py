@@ -28,6 +28,7 @@ _KEYWORDS: dict[str, Operator] = {
 }
 _WORD_FOLLOWS = re.compile(r" ++[A-Za-z{]")
 _WORD_AFTER_CLOSING = re.compile(r"-[^\s;&|<>)]")  # To bash, `>&-a` is `>&- a`.
+_BARE_ARGUMENTS = re.compile(r"(?: [\w./:@%+,~*=-]++(?![^ ;]))++", re.ASCII)
 _HEADINGS = ("for", "select", "case", "function")
 _RESERVED = frozenset((*_KEYWORDS, *_HEADINGS))
 
@@ -119,6 +120,17 @@ class Script:
         else:
             self._add_word(word, self._extend(start, end))
         return end
+
+    def read_bare_arguments(self, start: int) -> int:
+        """Several at once, in a line that is known to hold no keyword."""
+        found = _BARE_ARGUMENTS.match(self.text, start)
+        if found is None or self._command is None or self._redirect:
+            return start
+        words = found[0].split()
+        self._budget.spend(2 * len(words))
+        self._command.words += [Word(word, None) for word in words]
+        self._command.end = found.end()
+        return found.end()
 
     def read_operator(self, token: re.Match[str]) -> int:
         self._budget.spend()

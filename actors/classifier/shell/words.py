@@ -25,6 +25,7 @@ class Word(NamedTuple):
 
 _BARE = re.compile(r"""[^ \t\n|&;<>()'"`\\$]+""")
 _WHOLLY_BARE = re.compile(r"""[^ \t\n|&;<>()'"`\\$]++(?![<>]?\(|['"`\\$])""")
+_WHOLLY_QUOTED = re.compile(r"""(?:'[^']*+'|"[^"`\\$]*+")(?![^ \t\n|&;])""")
 _IN_QUOTES = re.compile(r"""(?:[^"`\\$]++|\\[^"`\\$\n])++""")
 _IN_HEREDOC = re.compile(r"(?:[^`\\$]++|\\[^`\\$\n])++")
 _VARIABLE = re.compile(r"\$(?:([A-Za-z_]\w*+|[0-9@*#?$!-])|\{(\w++)(?::?\?[\w ]*+)?\})", re.ASCII)
@@ -74,6 +75,9 @@ class WordReader:
         self._budget.spend(2)
         if plain := _WHOLLY_BARE.match(text, at):
             return Word(plain[0], None), plain.end()
+        if quoted := _WHOLLY_QUOTED.match(text, at):
+            self._budget.spend(2)
+            return Word(quoted[0], (Part("text", quoted[0][1:-1], True),)), quoted.end()
         parts: list[Part] = []
         while at < len(text):
             self._budget.spend()

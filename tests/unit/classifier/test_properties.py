@@ -1,4 +1,5 @@
 import json
+import os
 import shlex
 from functools import reduce
 from pathlib import Path
@@ -83,3 +84,16 @@ def test_any_text_gets_a_verdict_that_can_be_stored_and_replayed(place, text):
     assert all(len(reason.part) <= 200 for reason in verdict.reasons)
     assert utf16_length(verdict.preview) <= 1500
     assert reclassify(evidence) == (verdict if evidence.exact else None)
+
+
+@given(st.lists(st.sampled_from(["a", "link", "file", "gone", "loop", ".", "..", ""]), max_size=5))
+def test_the_quick_way_to_resolve_a_path_agrees_with_the_library(tmp_path_factory, parts):
+    folder = tmp_path_factory.getbasetemp() / "resolving"
+    if not folder.exists():
+        (folder / "a").mkdir(parents=True)
+        (folder / "file").touch()
+        (folder / "a/link").symlink_to("..")
+        (folder / "link").symlink_to("gone")
+        (folder / "loop").symlink_to("loop")
+    path = "/".join([str(folder), *parts])
+    assert LocalFilesystem().resolve(path) == os.path.realpath(path)
