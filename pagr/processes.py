@@ -81,13 +81,16 @@ def last_error(home: Home, service: Service) -> PagrError | None:
     return lack_of_room(home.root)  # A copy-on-write disk has no room even to overwrite.
 
 
-def stop(home: Home, service: Service | Literal["supervisor"]) -> bool:
-    """False if it was not running."""
+def stop(home: Home, service: Service | Literal["supervisor"], abruptly: bool = False) -> bool:
+    """False if it was not running.
+
+    An orderly stop denies what is waiting. An abrupt one leaves that to the next bridge.
+    """
     pid = locks.holder(home, service)
     if pid is None:
         return False
     patience = _SUPERVISOR_STOP_SECONDS if service == "supervisor" else _STOP_SECONDS
-    for sign in (signal.SIGTERM, signal.SIGKILL):
+    for sign in (signal.SIGKILL,) if abruptly else (signal.SIGTERM, signal.SIGKILL):
         with suppress(ProcessLookupError):
             os.kill(pid, sign)
         if wait_for(lambda: not locks.is_held(home, service), patience):

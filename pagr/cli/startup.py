@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from events.errors import NotPaired, PagrError
 from events.wire.frames import AUTH_SECONDS
-from pagr import __version__, control, locks, processes
+from pagr import control, locks, processes
 from pagr.cli.output import done, say, warn
 from pagr.cli.recovery_note import recovery_note
 from pagr.control import Service
@@ -29,6 +29,7 @@ def start_services(home: Home, port: int | None) -> Children:
     role = Role.of(home)
     if port and not role.has_gateway:
         warn(f"--port does nothing here: this machine uses the gateway at {role.remote_url}.")
+    _refresh_login_service(home)
     try:
         if not role.has_gateway:
             processes.stop(home, "gateway")
@@ -122,16 +123,30 @@ def _stopped(home: Home) -> list[Service]:
     return [service for service in services if not locks.is_held(home, service)]
 
 
+def _refresh_login_service(home: Home) -> None:
+    """Before the services are looked at, since systemd ends those that a supervisor started."""
+    service = LoginService(home)
+    try:
+        if service.refresh():
+            done(f"renewed the login service in {service.path}")
+    except (PagrError, OSError) as error:
+        warn(f"The login service was not renewed. {error} Run `pagr daemon install`.")
+    if not service.is_installed() and locks.is_outdated(home, "supervisor"):
+        warn("`pagr daemon supervise` is still running from the old installation. Restart it.")
+
+
 def _keep_running(home: Home, service: Service, port: int | None) -> bool:
-    """Stops a service that is hung, of another version or on another port."""
+    """Stops a service that is hung, of another installation or on another port."""
     if not locks.is_held(home, service):
         return False
+    outdated, status = locks.is_outdated(home, service), None
     with suppress(PagrError):
         status = processes.wait_for(lambda: control.call_if_running(home, service, "status"), 5)
-        current = status and status["version"] == __version__
-        if current and (not port or status["url"].endswith(f":{port}")):
-            return True
-    processes.stop(home, service)
+    if status and not outdated and (not port or status["url"].endswith(f":{port}")):
+        return True
+    processes.stop(home, service, abruptly=bool(status and status.get("pending")))
+    if outdated:
+        say(f"Replacing the {service}, which ran from an earlier or another installation.")
     return False
 
 

@@ -3,7 +3,7 @@
 from contextlib import closing
 from typing import Any
 
-from pagr import __version__
+from pagr import __version__, locks
 from pagr.cli.channel import describe_channels
 from pagr.control import Service
 from pagr.doctor.finding import Finding, Findings, ok, problem, unknown, warning
@@ -82,8 +82,9 @@ def channels(machine: Machine) -> Findings:
 def _running(machine: Machine, service: Service, status: dict[str, Any] | None) -> Finding:
     if status is None:
         return problem(machine.silent[service].message, machine.silent[service].hint)
-    if status["version"] != __version__:
-        message = f"The {service} runs Pagr {status['version']}, but {__version__} is installed."
+    if locks.is_outdated(machine.home, service):
+        versions = f"it runs {status['version']}, and this is {__version__}"
+        message = f"The {service} is from an earlier or another installation: {versions}."
         if not machine.role.has_bridge:
             return problem(message, "Run `pagr down`, then start it again.")
         return problem(message, "Run `pagr up`, which restarts it.")

@@ -25,6 +25,9 @@ class Manager(Protocol):
 
     def render(self, job: Job) -> bytes: ...
 
+    def runs(self, command: list[str]) -> bool:
+        """Whether the installed file names this command."""
+
     def check_available(self) -> None: ...
 
     def enable(self, replaced: bool) -> None:

@@ -3,8 +3,9 @@
 import os
 import plistlib
 from pathlib import Path
+from xml.parsers.expat import ExpatError
 
-from events.errors import Refused
+from events.errors import PagrError, Refused
 from pagr.home import Home
 from pagr.login.job import STOP_SECONDS, Job, must_run, name_suffix, run
 from pagr.processes import wait_for
@@ -32,6 +33,12 @@ class Launchd:
                 "ProcessType": "Interactive",  # An agent waits on it, so it is not to be throttled.
             }
         )
+
+    def runs(self, command: list[str]) -> bool:
+        try:
+            return bool(plistlib.loads(self.path.read_bytes())["ProgramArguments"] == command)
+        except (ExpatError, ValueError, LookupError, TypeError) as error:
+            raise PagrError(f"{self.path} cannot be read: {error}.", "Delete it.") from error
 
     def check_available(self) -> None:
         if failure := run("launchctl", "print", self._domain):

@@ -39,6 +39,24 @@ class LoginService:
                 self.uninstall()
             raise
 
+    def refresh(self) -> bool:
+        """Follow an upgrade or a move. False if there was nothing to do.
+
+        Otherwise the file stays, or its PATH would change with each shell that runs `pagr up`.
+        """
+        if not self.is_installed():
+            return False
+        job = job_for(self._home)
+        moved = not self._manager.runs(job.command)
+        if not (moved or locks.is_outdated(self._home, "supervisor")):
+            return False
+        if moved:
+            replace_file(self.path, self._manager.render(job), 0o644)
+        self._manager.check_available()
+        processes.stop(self._home, "supervisor", abruptly=True)
+        self._manager.enable(replaced=True)
+        return True
+
     def pause(self) -> bool:
         """Whether it was running."""
         was_running = processes.stop(self._home, "supervisor")

@@ -37,17 +37,15 @@ class Systemd:
         self.path = config / "systemd/user" / self._unit
 
     def render(self, job: Job) -> bytes:
-        program, *arguments = job.command
-        if set(program) & set("\"'\\$"):  # systemd refuses or misreads these in a program's path.
-            program, arguments = "/bin/sh", ["-c", 'exec "$0" "$@"', *job.command]
-        # Only a command line expands variables, so only there is a dollar sign doubled.
-        words = (_quoted(word.replace("$", "$$")) for word in (program, *arguments))
         settings = (_quoted(f"{name}={value}") for name, value in job.environment.items())
         return _UNIT.format(
-            command=" ".join(words),
+            command=_command_line(job.command),
             environment="\n".join(f"Environment={setting}" for setting in settings),
             stop_seconds=STOP_SECONDS,
         ).encode()
+
+    def runs(self, command: list[str]) -> bool:
+        return os.fsencode(f"ExecStart={_command_line(command)}") in self.path.read_bytes()
 
     def check_available(self) -> None:
         if failure := run(*_SYSTEMCTL, "show-environment"):
@@ -74,6 +72,13 @@ class Systemd:
 
     def forget(self) -> None:
         run(*_SYSTEMCTL, "daemon-reload")
+
+
+def _command_line(command: list[str]) -> str:
+    if set(command[0]) & set("\"'\\$"):  # systemd refuses or misreads these in a program's path.
+        command = ["/bin/sh", "-c", 'exec "$0" "$@"', *command]
+    # Only a command line expands variables, so only there is a dollar sign doubled.
+    return " ".join(_quoted(word.replace("$", "$$")) for word in command)
 
 
 def _quoted(word: str) -> str:
