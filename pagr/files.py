@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 
@@ -54,11 +54,21 @@ def read_json(path: Path, shape: type[T], hint: str) -> T | None:
     import json  # Unlike msgspec, it reads what editors save and gives a line and column.
 
     try:
-        return msgspec.convert(json.loads(path.read_bytes()), shape)
+        document = json.loads(path.read_bytes(), object_pairs_hook=without_repeats)
+        return msgspec.convert(document, shape)
     except FileNotFoundError:
         return None
     except (OSError, ValueError, RecursionError, msgspec.ValidationError) as error:
         raise PagrError(f"{path} cannot be read: {error}.", hint) from error
+
+
+def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    members: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in members:  # A rewrite would drop one of the two.
+            raise ValueError(f"the key `{key}` appears twice in one object")
+        members[key] = value
+    return members
 
 
 def write_json(path: Path, value: object, mode: int = 0o600) -> None:

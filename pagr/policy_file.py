@@ -19,7 +19,8 @@ class PolicyFile:
         return read_json(self._path, Policy, _HINT) or Policy()
 
     def save(self, policy: Policy) -> None:
-        """Keys that this version does not know are kept."""
+        """Keys that this version does not know are kept, and so is a file with a bad value."""
+        self.load()
         stored = read_json(self._path, dict[str, Any], _HINT) or {}
         wanted = stored | msgspec.to_builtins(policy)
         if wanted != stored:

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from events.errors import PagrError
-from pagr.files import replace_file
+from pagr.files import replace_file, without_repeats
 from pagr.home import Home
 
 Json = dict[str, Any]
@@ -83,7 +83,7 @@ class HookSettings:
         try:
             settings: Json = json.loads(
                 data,
-                object_pairs_hook=_without_repeats,
+                object_pairs_hook=without_repeats,
                 parse_float=_finite,
                 parse_constant=_finite,
             )
@@ -123,15 +123,6 @@ def _finite(text: str) -> float:
     if not math.isfinite(number := float(text)):  # Python reads these, but JSON has none.
         raise ValueError(f"`{text}` is not a number that JSON can hold")
     return number
-
-
-def _without_repeats(pairs: list[tuple[str, Any]]) -> Json:
-    members: Json = {}
-    for key, value in pairs:
-        if key in members:  # A rewrite would drop one of the two.
-            raise ValueError(f"the key `{key}` appears twice in one object")
-        members[key] = value
-    return members
 
 
 def _check_shape(settings: Any) -> None:

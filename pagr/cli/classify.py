@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import shlex
 import sys
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -87,7 +88,7 @@ def _classify_lines(place: Place) -> None:
     from pagr.filesystem import LocalFilesystem
 
     disk, errors = LocalFilesystem(), []
-    for number, line in enumerate(sys.stdin.buffer, 1):
+    for number, line in enumerate(_without_blank_end(sys.stdin.buffer), 1):
         try:
             action = _read_action(line)
         except ValueError as problem:
@@ -100,13 +101,28 @@ def _classify_lines(place: Place) -> None:
         raise BadUsage(errors[0] + others, _LINE_FORMS)
 
 
+def _without_blank_end(lines: Iterable[bytes]) -> Iterator[bytes]:
+    blanks = 0
+    for line in lines:
+        if line.strip():
+            yield from [b""] * blanks
+            yield line
+            blanks = 0
+        else:
+            blanks += 1
+
+
 def _read_action(line: bytes) -> Action:
     import json
 
     from events.actions import AccessFiles, FileAccess, RunCommand
 
+    if not line:
+        raise ValueError("is blank")
     try:
         request = json.loads(line.decode("utf-8-sig", "surrogateescape"))
+    except json.JSONDecodeError as error:
+        raise ValueError(f"is not JSON ({error.msg}: column {error.pos + 1})") from None
     except (ValueError, RecursionError):
         raise ValueError("is not JSON") from None
     match request:
@@ -116,6 +132,10 @@ def _read_action(line: bytes) -> Action:
             return RunCommand(command)
         case {"path": str(path), "op": "read" | "edit" | "write" | "delete" as op}:
             return AccessFiles((FileAccess(path, op),))
+        case {"path": str(), "op": str(unknown)}:
+            raise ValueError(f"has the unknown op {unknown[:40]!a}")
+        case list():
+            raise ValueError("is a list, but each request needs a line of its own")
     raise ValueError("has neither a command nor a path with a known op")
 
 
