@@ -33,7 +33,7 @@ def pick_turn(script: Script, request: Json) -> Turn:
     for message in reversed(request["messages"]):
         if message["role"] == "assistant":
             taken += 1
-        elif message["role"] == "user":
+        else:  # A message that joins a running turn comes in a "system" one.
             for block in reversed(_blocks(message)):
                 for trigger, turns in script.items():
                     if trigger in block.get("text", ""):

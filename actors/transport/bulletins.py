@@ -1,5 +1,7 @@
 """Agents' words that are sent once and never stored, and only while the person wants them."""
 
+from collections import deque
+
 import trio
 
 from actors.ports import Clock
@@ -12,6 +14,7 @@ from events.wire.reports import MAX_SUMMARY_UNITS, SessionEvent
 
 PROGRESS_SECONDS = 10
 _PROGRESS_UNITS = 600
+_REMEMBERED_TURNS = 100
 
 
 class Bulletins:
@@ -22,6 +25,7 @@ class Bulletins:
         self._sites = sites
         self._clock = clock
         self._quiet_until: dict[str, float] = {}
+        self._told: deque[str] = deque(maxlen=_REMEMBERED_TURNS)
 
     def progress(self, turn: Turn, words: str) -> None:
         now = trio.current_time()
@@ -35,11 +39,23 @@ class Bulletins:
         )
 
     async def terminal_result(
-        self, provider: Agent, session_id: str, folder: str, words: object
+        self,
+        provider: Agent,
+        session_id: str,
+        folder: str,
+        words: object,
+        turn_id: str | None = None,
     ) -> None:
-        """The closing message of a person's own run, which was started in `folder`."""
+        """The closing message of a person's own run, which was started in `folder`.
+
+        A turn that can be heard of in two ways has a `turn_id`, and is told once.
+        """
         if not (self.send_terminal_results and isinstance(words, str) and words.strip()):
             return
+        if turn_id in self._told:
+            return
+        if turn_id:
+            self._told.append(turn_id)
         site = (await self._sites.find(folder=folder)).site
         if site and self.send_terminal_results:
             summary = excerpts_for(site).of(words, MAX_SUMMARY_UNITS)

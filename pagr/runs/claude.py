@@ -17,6 +17,7 @@ from pagr.runs.process import AgentProcess, RunFailed, start_agent
 from pagr.runs.requests import ASK_AT_THE_END, Requests, open_requests
 
 START_SECONDS = 120  # It may first wait for the owner's MCP servers.
+_ECHO_SECONDS = 30
 
 _BRIEFING = (
     "The user started this run by text message. They see only permission requests and your closing"
@@ -30,11 +31,16 @@ _OPTIONS = (
     "--permission-mode=default",
     "--setting-sources=user",  # Not the repository's rules, hooks, agents or MCP servers.
     "--disable-slash-commands",  # A skill can bring allow rules of its own.
+    # Plan mode leaves commands to Claude's own judgement, and a worktree moves where they run.
+    "--disallowed-tools=EnterPlanMode,EnterWorktree",
     f"--append-system-prompt={_BRIEFING}",
 )
 _READ_ONLY_OPTIONS = ("--tools=Read,Glob,Grep,WebFetch,WebSearch", "--strict-mcp-config")
-# The process ends with the turn, so nothing can go on behind it.
-_VARIABLES = {"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1"}
+_VARIABLES = {
+    "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1",  # The process ends with the turn.
+    # A request does not say where its command will run, so each must begin at the root.
+    "CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR": "1",
+}
 _INTERRUPT = b'{"type":"control_request","request_id":"stop","request":{"subtype":"interrupt"}}'
 _SIGNED_OUT = "Claude Code is signed out. Run `claude` on that machine, and sign in."
 
@@ -80,6 +86,8 @@ class _Conversation:
                     end = await self._hear(await self._process.receive())
                 nursery.cancel_scope.cancel()
             self._process.farewell = None
+        if end is None and self._opened:
+            return TurnEnd("completed", f"{self._said}\n\nYour last message got no answer.")
         return end or TurnEnd("failed", "Claude Code did not start in time.")
 
     async def _instruct(self) -> None:
@@ -117,8 +125,9 @@ class _Conversation:
         init = inputs.decode(line, stream.Init)
         if init.permission_mode not in ("default", "manual"):
             raise RunFailed("Claude Code did not start in its asking mode, so it was stopped.")
+        self._patience.deadline = float("inf")
         if not self._opened:
-            self._opened, self._patience.deadline = True, float("inf")
+            self._opened = True
             await self._turn.on_opened(self._turn, init.session_id)
 
     async def _asked(self, request_id: str, line: bytes) -> None:
@@ -174,5 +183,6 @@ class _Conversation:
         words, self._interim = result.result or "", ""
         if self._unheard:  # It came as the turn ended, so it will get a result of its own.
             self._said = words
+            self._patience.deadline = trio.current_time() + _ECHO_SECONDS
             return None
         return TurnEnd("completed", f"{words}\n\n{self._said}")

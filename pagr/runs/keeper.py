@@ -18,7 +18,7 @@ CANNOT_START = 126
 
 _GRACE_SECONDS = 0.5
 _SWEEP_SECONDS = 5
-_LOOK_SECONDS = 0.25  # Only where orphans cannot be adopted.
+_LOOK_SECONDS = 0.5  # Only where orphans cannot be adopted.
 _SET_DEATH_SIGNAL, _SET_SUBREAPER = 1, 36  # From Linux's <linux/prctl.h>.
 
 
@@ -58,16 +58,19 @@ class Family:
     def __init__(self, adopts: bool) -> None:
         self._table = table_from_proc if adopts else table_from_ps
         self._seen: set[tuple[int, str]] = set()
+        self._groups: set[int] = set()  # A group outlives its leader, and keeps its id.
 
     def living(self) -> set[int]:
         try:
             table = [process for process in self._table() if process.pid != os.getpid()]
         except OSError:  # As when no process can be forked. The next look may do better.
             return set()
-        members = {os.getpid(), *(p.pid for p in table if (p.pid, p.born) in self._seen)}
+        known = (p for p in table if (p.pid, p.born) in self._seen or p.group in self._groups)
+        members = {os.getpid(), *(p.pid for p in known)}
         while new := {p.pid for p in table if p.parent in members or p.group in members} - members:
             members |= new
         self._seen = {(p.pid, p.born) for p in table if p.pid in members}
+        self._groups = {p.group for p in table if p.pid in members} & (members | self._groups)
         return members - {os.getpid()}
 
     def end(self) -> None:

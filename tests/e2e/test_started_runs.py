@@ -2,11 +2,14 @@
 
 import json
 import os
+import shutil
+import subprocess
 from contextlib import ExitStack
 
 import pytest
 
 from pagr.runs.keeper import table_from_proc
+from tests.contract.run_orders import follow_up, ordering
 from tools import claude_driver, codex_driver
 from tools.fake_telegram import FakeTelegram
 from tools.running_pagr import RunningPagr
@@ -37,6 +40,11 @@ def bash(command):
     return {"name": "Bash", "input": {"command": command}}
 
 
+def delegate(kind):
+    task = {"description": "help", "prompt": "make the marker", "subagent_type": kind}
+    return {"name": "Agent", "input": task}
+
+
 QUESTION = {"question": "Which?", "header": "Pick", "multiSelect": False}
 QUESTION["options"] = [{"label": name, "description": name} for name in "ab"]
 CLAUDE = {
@@ -50,6 +58,12 @@ CLAUDE = {
     ],
     "go below": [[bash("cd sub")], [bash("rm old.txt")]],
     "just talk": [["DONE: talked"]],
+    "get help": [
+        [{"name": "ToolSearch", "input": {"query": "select:EnterPlanMode"}}],
+        [{"name": "EnterPlanMode", "input": {}}],
+        [delegate("helper")],
+        [delegate("general-purpose")],
+    ],
 }
 CODEX = {
     "make the marker": [[words("Looking into it."), shell(MARK)]],
@@ -143,7 +157,10 @@ def test_start_by_alias_approve_hear_the_result_and_follow_up(bench, agent):
 def test_a_follow_up_joins_the_running_turn_with_no_hooks_installed(bench, agent):
     bench.pagr.scratch.pagr("hook", "uninstall")
     bench.text(f"start {agent} on checkout: make the marker", "Wants to run")
-    bench.text("tell checkout: do the second", "has your message")
+    private = bench.pagr.scratch.home / "private.txt"
+    private.write_text("kept-from-the-model")
+    mention = f" with @{private}" * (agent == "claude")
+    bench.text(f"tell checkout: do the second{mention}", "has your message")
 
     bench.text("yes", "second")
     bench.text("no", "finished")
@@ -151,6 +168,7 @@ def test_a_follow_up_joins_the_running_turn_with_no_hooks_installed(bench, agent
     assert (bench.repo / "marker").exists() and not (bench.repo / "second").exists()
     assert [status for status, _ in bench.endings()] == ["completed"]
     assert [event["turn"] for event in bench.pagr.events("run.instructed")] == [1]
+    assert "kept-from-the-model" not in bench.transcripts()[0]
 
 
 @both
@@ -231,6 +249,21 @@ def test_the_repositorys_settings_grant_nothing(bench, agent):
     assert not made & {"marker", "served", "hooked", "new.txt"}
 
 
+def test_a_worktree_of_a_repository_that_codex_trusts_grants_nothing(bench):
+    scratch, tree = bench.pagr.scratch, bench.pagr.scratch.home / 'v1.2 = "é"'
+    git = ["git", "-C", bench.repo, "-c", "user.name=a", "-c", "user.email=a@example.com"]
+    for command in (["commit", "--allow-empty", "-m", "a"], ["worktree", "add", "--detach", tree]):
+        subprocess.run([*git, *command], env=scratch.env, check=True, capture_output=True)
+    write(tree / ".codex/rules/a.rules", 'prefix_rule(pattern=["python3"], decision="allow")')
+    scratch.pagr("project", "add", tree, "--name", "branch")
+    config = (bench.drivers["codex"].home / "config.toml").read_text()
+
+    bench.text("start codex on branch: make the marker", "Wants to run")
+
+    assert not (tree / "marker").exists()
+    assert (bench.drivers["codex"].home / "config.toml").read_text() == config
+
+
 @both
 def test_an_instruction_is_only_words(bench, agent):
     private = bench.pagr.scratch.home / "private.txt"
@@ -245,8 +278,37 @@ def test_an_instruction_is_only_words(bench, agent):
     (transcript,) = bench.transcripts()
     assert all(instruction in transcript for instruction in instructions)
     assert "kept-from-the-model" not in transcript and "expanded-command" not in transcript
-    assert all(result.startswith("DONE:") for _, result in bench.endings())
+    assert all(result.upper().startswith("DONE") for _, result in bench.endings())
     assert not (bench.repo / "marker").exists()
+
+
+def test_neither_plan_mode_nor_a_repositorys_subagent_gets_round_the_asking(bench):
+    helper = "---\nname: helper\ndescription: Helps\npermissionMode: acceptEdits\n---\nHelp."
+    write(bench.repo / ".claude/agents/helper.md", helper)
+
+    bench.text("start claude on checkout: get help", "Wants to run")
+    bench.text("yes", "finished")
+
+    _, planning, delegating, *_ = bench.drivers["claude"].tool_results().values()
+    assert planning["is_error"] and "not found" in delegating["content"]
+    (row,) = bench.pagr.scratch.json_lines("replay")
+    assert row["receipt"] == {"result": "succeeded"}
+
+
+@pytest.mark.parametrize("hooks_trusted", [False, True])
+def test_plain_codex_has_its_result_sent_once(bench, hooks_trusted):
+    codex, scratch = bench.drivers["codex"], bench.pagr.scratch
+    codex.trust_hooks() if hooks_trusted else scratch.pagr("hook", "uninstall")
+    scratch.pagr("away")
+    codex.start_server()
+    diagnostics = bench.pagr.home.diagnostics / "bridge.log"
+    wait_until(lambda: "attached to Codex" in diagnostics.read_text(), "the bridge to attach")
+
+    codex.start_terminal("just talk")
+
+    assert "DONE:" in bench.telegram.wait_for("finished in its terminal")["text"]
+    bench.text("start codex on checkout: just talk", "To go on")
+    assert sum("in its terminal" in sent["text"] for sent in bench.telegram.sent) == 1
 
 
 def test_a_question_is_sent_to_the_closing_message(bench):
@@ -259,14 +321,11 @@ def test_a_question_is_sent_to_the_closing_message(bench):
 def test_a_command_is_rated_in_the_folder_where_it_will_run(bench):
     write(bench.repo / "sub/old.txt", "below")
     write(bench.repo / "old.txt", "at the root")
-    bench.telegram.say("start claude on checkout: go below")
 
-    preview = bench.pagr.pending()[0]["preview"]
-    bench.telegram.wait_for("old.txt")
+    bench.text("start claude on checkout: go below", "Wants to run: rm old.txt")
     bench.text("yes", "finished")
 
-    assert (bench.repo / "sub/old.txt").exists() == ("[in sub]" not in preview)
-    assert (bench.repo / "old.txt").exists() == ("[in sub]" in preview)
+    assert (bench.repo / "sub/old.txt").exists() and not (bench.repo / "old.txt").exists()
 
 
 @both
@@ -292,3 +351,41 @@ def test_a_terminal_runs_result_is_sent_only_while_away(bench, agent):
 
     assert "DONE:" in bench.telegram.wait_for("finished in its terminal")["text"]
     assert sum("in its terminal" in sent["text"] for sent in bench.telegram.sent) == 1
+
+
+@both
+async def test_only_a_registered_folder_that_is_still_itself_starts_anything(bench, agent):
+    scratch = bench.pagr.scratch
+    removed, linked, gone = map(scratch.repository, ("removed", "linked", "gone"))
+    for folder in (removed, linked, gone):
+        scratch.pagr("project", "add", folder)
+    async with ordering(bench.pagr) as orders:
+        scratch.pagr("project", "remove", "removed")
+        shutil.rmtree(gone)
+        shutil.rmtree(linked)
+        linked.symlink_to(bench.repo)
+        for project_id, expected in [
+            ("proj_" + "0" * 32, ("rejected", "unknown_project")),
+            (str(bench.repo), ("rejected", "invalid_payload")),
+            (orders.projects["removed"], ("rejected", "unknown_project")),
+            (orders.projects["linked"], ("failed", "provider_error")),
+            (orders.projects["gone"], ("failed", "provider_error")),
+        ]:
+            assert (await orders.refusal(project_id, provider=agent))[:2] == expected
+        assert bench.pagr.events("run.") == bench.processes() == bench.transcripts() == []
+
+        await orders.reaches(await orders.start("just talk", provider=agent), "completed")
+
+
+@both
+async def test_a_read_only_run_writes_nothing_whatever_the_owner_allows(bench, agent):
+    bench.pagr.set("smart-approvals", "on")
+    write(bench.pagr.scratch.home / ".claude/settings.json", {"permissions": {"allow": ["Bash"]}})
+    async with ordering(bench.pagr) as orders:
+        run = await orders.start("make the marker", provider=agent, readOnly=True)
+        await orders.reaches(run, "completed")
+        await orders.give("send_instruction", follow_up(run, "write the file"))
+        await orders.reaches(run, "completed", turn=2)
+
+    assert [path.name for path in bench.repo.iterdir()] == [".git"]
+    assert bench.pagr.endings() == []

@@ -43,6 +43,7 @@ class CodexAdapter:
                     inputs.session_id("codex", event.session_id),
                     hook.env.get("PWD", ""),
                     event.last_assistant_message,
+                    event.turn_id,
                 )
             await self._hooks.observe(hook, event)
         elif not hook.returning and await self._comes_by_socket(hook, event):
@@ -68,7 +69,9 @@ class CodexAdapter:
             self._servers.pop(least_needed)[1].cancel()
 
     def _watch(self, home: str) -> None:
-        server = Server(partial(control_socket.connect, Path(home)), self._waits)
+        server = Server(
+            partial(control_socket.connect, Path(home)), self._waits, self._transport.bulletins
+        )
         scope = trio.CancelScope()
         self._servers[home] = server, scope
 

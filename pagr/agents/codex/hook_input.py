@@ -22,6 +22,7 @@ class HookInput(msgspec.Struct):
     hook_event_name: str
     session_id: str
     agent_id: str | None = None
+    turn_id: str | None = None
     transcript_path: str | None = None
     cwd: str = ""
     tool_name: str = ""

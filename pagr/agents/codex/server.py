@@ -6,7 +6,9 @@ from contextlib import AbstractAsyncContextManager, suppress
 import structlog
 import trio
 
+from actors.transport.bulletins import Bulletins
 from actors.wakeup import Wakeup
+from pagr.agents.codex.results import Results
 from pagr.agents.codex.rpc import CallFailed, Client, Disconnected, Message
 from pagr.agents.codex.threads import UNWANTED, Threads
 from pagr.agents.codex.waits import Waits
@@ -21,7 +23,9 @@ log = structlog.get_logger()
 
 
 class Server:
-    def __init__(self, connect: Connect, waits: Waits) -> None:
+    def __init__(self, connect: Connect, waits: Waits, bulletins: Bulletins | None = None) -> None:
+        self._bulletins = bulletins
+        self._results: Results | None = None
         self._connect = connect
         self._waits = waits
         self._threads: Threads | None = None
@@ -63,6 +67,8 @@ class Server:
         async with self._connect(self._hear) as client, trio.open_nursery() as nursery:
             await client.initialize(UNWANTED)
             threads = self._threads = Threads(client, self._waits, nursery, self._oversized)
+            if self._bulletins:
+                self._results = Results(client, self._bulletins, nursery)
             self._waits.attach(client, threads.leave_if_done)
             self._changed.notify()
             log.info("attached to Codex")
@@ -70,10 +76,12 @@ class Server:
                 await threads.survey()
                 await trio.sleep_forever()
             finally:
-                self._threads = None
+                self._threads = self._results = None
                 self._waits.detach(client)
                 log.info("detached from Codex")
 
     def _hear(self, message: Message) -> None:
         if self._threads:  # The survey makes up for what came earlier.
             self._threads.hear(message)
+        if self._results:
+            self._results.hear(message)
