@@ -22,7 +22,13 @@ class Mailbox(Generic[M]):
         self._decoder: msgspec.msgpack.Decoder[M] = _decoder(shape)
 
     async def send(self, message: M) -> None:
-        await self._sender.send(encode(message))
+        """Unlike trio's own, it lets other tasks run only if it has to wait for room."""
+        await trio.lowlevel.checkpoint_if_cancelled()
+        data = encode(message)
+        try:
+            self._sender.send_nowait(data)
+        except trio.WouldBlock:
+            await self._sender.send(data)
 
     async def send_encoded(self, message: bytes) -> None:
         await self._sender.send(message)

@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 
-class Value(Struct, frozen=True, rename="camel"):
-    """Frozen data whose JSON keys are camelCase."""
+class Value(Struct, frozen=True, rename="camel", gc=False):
+    """Frozen data whose JSON keys are camelCase. It cannot hold itself, so it is not tracked."""
 
 
 Tier = Literal["A", "B", "C"]

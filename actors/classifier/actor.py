@@ -15,6 +15,7 @@ from events.messages import Placed, Rated, Screened, ToLedger, ToTransport
 Offload = Callable[[Callable[[], Rated]], Awaitable[Rated]]
 
 _INLINE_BYTES = 2048  # Below this, rating takes less time than reaching a thread.
+_MAX_BATCH = 32  # Rated without a pause, so this bounds how long the other actors wait.
 _HUGE_BYTES = 16 << 10
 _MAY_EXPAND = re.compile(rb"[*{]")  # A few bytes of globs or braces can be a lot of work.
 
@@ -39,13 +40,13 @@ class Classifier:
     async def run(self) -> None:
         async with trio.open_nursery() as nursery:
             while True:
-                placed = await self._inbox.receive()
-                action = encode(placed.action)
-                if len(action) <= _INLINE_BYTES and not _MAY_EXPAND.search(action):
-                    await self._pass_on(placed, self._rate(placed))
-                else:
-                    lane = self._huge_lane if len(action) > _HUGE_BYTES else self._lane
-                    nursery.start_soon(self._rate_aside, placed, lane)
+                for placed in await self._inbox.receive_batch(_MAX_BATCH):
+                    action = encode(placed.action)
+                    if len(action) <= _INLINE_BYTES and not _MAY_EXPAND.search(action):
+                        await self._pass_on(placed, self._rate(placed))
+                    else:
+                        lane = self._huge_lane if len(action) > _HUGE_BYTES else self._lane
+                        nursery.start_soon(self._rate_aside, placed, lane)
 
     async def _rate_aside(self, placed: Placed, lane: trio.Semaphore) -> None:
         async with lane:

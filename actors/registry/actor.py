@@ -6,7 +6,7 @@ from typing import Protocol
 import structlog
 
 from actors.mailbox import Mailbox
-from actors.registry.catalog import Catalog
+from actors.registry.catalog import Catalog, Location
 from actors.registry.sites import find_site
 from events.actions import Place
 from events.errors import PagrError
@@ -18,12 +18,15 @@ from events.messages import (
     NotTaken,
     Placed,
     ProjectsSeen,
+    RefreshProjects,
     RemoveProject,
     ToLedger,
     ToRegistry,
     ToTransport,
 )
 from events.projects import Project
+
+_MAX_BATCH = 128
 
 log = structlog.get_logger()
 
@@ -63,22 +66,26 @@ class Registry:
 
     async def run(self) -> None:
         while True:
-            message = await self._inbox.receive()
-            if isinstance(message, Ask):
-                await self._place(message)
-                continue
-            if isinstance(message, FindSite):
-                await self._transport.send(self._find_site(message))
-                continue
-            try:
-                if isinstance(message, RemoveProject):
-                    self._store.remove(message.project_id)
-                self._load()
-                failure = None
-            except (PagrError, OSError) as error:
-                log.warning("projects not updated", cause=str(error))
-                failure = "the project registry cannot be updated"  # The cause names a path.
-            await self._transport.send(Finished(message.ticket, failure))
+            # All of a batch had arrived before the first look, so one look serves each folder.
+            located: dict[str, Location | None] = {}
+            for message in await self._inbox.receive_batch(_MAX_BATCH):
+                if isinstance(message, Ask):
+                    await self._place(message, located)
+                elif isinstance(message, FindSite):
+                    await self._transport.send(self._find_site(message))
+                else:
+                    located.clear()
+                    await self._transport.send(Finished(message.ticket, self._update(message)))
+
+    def _update(self, errand: RefreshProjects | RemoveProject) -> str | None:
+        try:
+            if isinstance(errand, RemoveProject):
+                self._store.remove(errand.project_id)
+            self._load()
+        except (PagrError, OSError) as error:
+            log.warning("projects not updated", cause=str(error))
+            return "the project registry cannot be updated"  # The cause names a path.
+        return None
 
     def _load(self) -> Catalog:
         """The file is the authority, and the ledger hears of a change before any request."""
@@ -95,10 +102,12 @@ class Registry:
             log.warning("project not found", cause=str(error))
             return Finished(wanted.ticket, "The project registry cannot be read.")
 
-    async def _place(self, ask: Ask) -> None:
+    async def _place(self, ask: Ask, located: dict[str, Location | None]) -> None:
         unregistered = None
         try:
-            if location := self._load().locate(ask.project_dir, self._filesystem):
+            if ask.project_dir not in located:
+                located[ask.project_dir] = self._load().locate(ask.project_dir, self._filesystem)
+            if location := located[ask.project_dir]:
                 cwd = posixpath.join(ask.project_dir, ask.cwd)
                 place = Place(
                     location.root, cwd, self._home, self._pagr_home, location.default_branch

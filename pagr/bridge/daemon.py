@@ -35,21 +35,19 @@ _THREAD_SWITCH_SECONDS = 0.0002
 log = structlog.get_logger()
 
 
-async def serve_bridge(home: Home, stop: trio.Event) -> None:
-    identity, projects, policies = Identity(home), ProjectFile(home), PolicyFile(home)
-    input_key = identity.input_key()
-    sys.setswitchinterval(_THREAD_SWITCH_SECONDS)
+def real_world(home: Home) -> World:
+    identity = Identity(home)
 
     async def offload(work: Callable[[], Rated]) -> Rated:
         return await trio.to_thread.run_sync(work, abandon_on_cancel=True)
 
-    world = World(
+    return World(
         clock=SystemClock(),
         entropy=Entropy(os.urandom),
         disk=LocalDisk(home.event_log),
         filesystem=LocalFilesystem(),
-        projects=projects,
-        policies=policies,
+        projects=ProjectFile(home),
+        policies=PolicyFile(home),
         pairings=identity,
         dial=dial,
         offload=offload,
@@ -57,17 +55,22 @@ async def serve_bridge(home: Home, stop: trio.Event) -> None:
         pagr_home=str(home.root),
         version=__version__,
         platform=sys.platform,
-        agents=LocalAgents(Switch(home), input_key),
+        agents=LocalAgents(Switch(home), identity.input_key()),
     )
+
+
+async def serve_bridge(home: Home, stop: trio.Event) -> None:
+    input_key = Identity(home).input_key()
+    sys.setswitchinterval(_THREAD_SWITCH_SECONDS)
     async with trio.open_nursery() as nursery:
-        transport = await nursery.start(run_actors, world)
+        transport = await nursery.start(run_actors, real_world(home))
         codex_homes = NamedHomes(home.root / "codex-homes.json")
         adapters = {
             "claude": ClaudeAdapter(transport, input_key).serve,
             "codex": CodexAdapter(transport, input_key, codex_homes, nursery).serve,
             "script": ScriptAdapter(transport.desk, input_key).serve,
         }
-        door = Door(adapters, bridge_methods(transport, projects, policies))
+        door = Door(adapters, bridge_methods(transport, ProjectFile(home), PolicyFile(home)))
         await nursery.start(serve_socket, home.socket("bridge"), door.serve)
         await transport.refresh_projects()  # A change during start-up found nobody to tell.
         log.info("bridge ready", version=__version__)
