@@ -42,3 +42,8 @@ sim *args:
 # Kill the real bridge and gateway under load: --rounds N --seed S
 kill-rounds *args:
     .venv/bin/python -m tools.kill_rounds {{ args }}
+
+# Measure Pagr beside its peers: [NAME...] [--commands FILE.jsonl]
+bench *args:
+    bash tools/install-peers.sh
+    .venv/bin/python -m tools.bench {{ args }}

@@ -3,13 +3,13 @@
 Run as `python -m tools.bench.large_requests`, on Linux. The commands are never executed.
 """
 
-import re
 import statistics
 import tempfile
 import time
 from pathlib import Path
 
 from pagr import control
+from tools.bench.measure import megabytes
 from tools.running_pagr import RunningPagr
 from tools.scratch import Scratch
 
@@ -37,10 +37,6 @@ COMMANDS = {
 }
 
 
-def _peak_megabytes(pid: int) -> float:
-    return int(re.findall(r"VmHWM:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[0]) / 1024
-
-
 def _smart_approval_ms(pagr: RunningPagr) -> float:
     started = time.perf_counter()
     hook = pagr.agent.ask("git status")
@@ -59,7 +55,7 @@ def _measure(pagr: RunningPagr, name: str, command: str) -> None:
     while not (status := control.call(pagr.home, "bridge", "status"))["pending"]:
         beside.append(_smart_approval_ms(pagr))
     seconds = time.perf_counter() - started
-    tier, peak = status["pending"][0]["tier"], _peak_megabytes(status["pid"])
+    tier, peak = status["pending"][0]["tier"], megabytes(status["pid"], "VmHWM")
     print(f"{name:22} {tier:>4} {seconds:9.2f} s {peak:8.0f} MB {max(beside):13.0f} ms")
     hook.process.terminate()
     pagr.pending(0)
@@ -69,7 +65,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as home, RunningPagr(Scratch(Path(home))) as pagr:
         pagr.set("smart-approvals", "on")
         alone = statistics.median(_smart_approval_ms(pagr) for _ in range(20))
-        idle = _peak_megabytes(control.call(pagr.home, "bridge", "status")["pid"])
+        idle = megabytes(control.call(pagr.home, "bridge", "status")["pid"], "VmHWM")
         print(f"Alone, a smart approval takes {alone:.0f} ms and the bridge {idle:.0f} MB.")
         print(f"{'COMMAND':22} TIER  TO VERDICT  WHOLE BRIDGE  SLOWEST BESIDE")
         for name, command in COMMANDS.items():

@@ -6,8 +6,8 @@ import pytest
 from events import book
 from pagr.audit import replay, shelf
 from pagr.audit.chain import read_chain
-from tests.unit.audit.large_log import write_large_log
 from tests.unit.audit.reading import replayed
+from tools.bench.large_log import write_large_log
 
 
 @pytest.fixture
