@@ -22,7 +22,8 @@ def log_folders(home: Home) -> list[Path]:
 
 def delete_state(home: Home) -> None:
     files = (home.projects, home.policy, home.config, home.secrets, home.served, home.authority)
-    names = [*(file.name for file in files), "codex-homes.json", "asked-about-smart-approvals"]
+    names = [*(file.name for file in files), "codex-homes.json", "runs.json"]
+    names.append("asked-about-smart-approvals")
     names += [home.database.name + suffix for suffix in ("", "-wal", "-shm")]
     _delete(home.root, "|".join(map(re.escape, names)))
     for service in ("bridge", "gateway"):

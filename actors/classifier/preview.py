@@ -3,7 +3,6 @@
 import json
 import posixpath
 import re
-from functools import lru_cache
 
 from actors.classifier.contents import FileContents
 from actors.classifier.findings import Finding
@@ -20,6 +19,7 @@ from events.actions import (
     WidenSandbox,
 )
 from events.containment import is_under
+from events.excerpts import folder_pattern
 from events.masking import Masker
 from events.text import one_line, utf16_length, utf16_prefix, visible
 from events.verdict import MAX_PREVIEW_UNITS, Reason
@@ -32,13 +32,6 @@ _WINDOW = 12_000  # Text past this is never shown, so it need not be masked.
 _PARTIAL_WORD = re.compile(r"\S{1,512}\Z")
 _PADDING = re.compile(r"[ \t]{40,}|\n(?:[ \t]*+\n){5,}")
 _CONTENT_KEY = re.compile(r"(?i)contents?|(?:new|old|file)_?(?:str(?:ing)?|text|source)|patch|diff")
-
-
-@lru_cache(maxsize=64)
-def _folder_pattern(folder: str) -> re.Pattern[str]:
-    # A short name such as `/app` is also the end of many other paths.
-    start = "" if folder.count("/") > 1 else r"(?<![\w.\]~-])"
-    return re.compile(rf"{start}{re.escape(folder)}(?![\w-]|\.\w)")
 
 
 class Redactor:
@@ -58,7 +51,7 @@ class Redactor:
                 shown = text[: _WINDOW - 512] + _PARTIAL_WORD.sub("", text[_WINDOW - 512 : _WINDOW])
             for folder, marker in ((self.place.root, ROOT_MARKER), (self.place.home, "~")):
                 if folder in shown and folder != "/":
-                    shown = _folder_pattern(folder).sub(marker, shown)
+                    shown = folder_pattern(folder).sub(marker, shown)
             self._done[text] = self._masker.mask(shown)
         return self._done[text]
 

@@ -102,7 +102,8 @@ def test_an_alias_starts_a_run_whose_result_is_told_once(chat):
     assert chat.say("start claude on Checkout: fix it") == ""
     new = chat.take_order().payload
     assert (new.provider, new.project_id, new.instruction) == ("claude", API.project_id, "fix it")
-    assert "Started Claude Code on checkout-api" in chat.heard()
+    started = chat.heard()
+    assert "Started Claude Code on checkout-api" in started and "wait in the dashboard" in started
     chat.report(status="working", turn=1)
     assert "checkout-api · Claude Code is working" in chat.say("status")
     assert "finished: Fixed." in chat.report(status="completed", result="Fixed.")

@@ -82,7 +82,10 @@ def acknowledged(context: Context, given: RunOrder, ack: Ack) -> None:
         words = wording.acknowledgement(
             given.verb, ack, run.session.provider, run.session.project_name
         )
-        _end(context, given, words, failed=ack.status != "completed")
+        failed, policy = ack.status != "completed", context.store.owner.settings().policy
+        if words and given.verb == "start" and not (failed or policy.smart_approvals_tier_a):
+            words += wording.TIER_A_WAITS
+        _end(context, given, words, failed)
 
 
 def _end(context: Context, given: RunOrder, words: str | None, failed: bool) -> None:

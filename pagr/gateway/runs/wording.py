@@ -34,6 +34,10 @@ _CAUSES = {
     "expired": "that machine's clock and the gateway's disagree",
 }
 
+TIER_A_WAITS = (
+    "\nSmart approvals are off, so its edits and tests (Tier A) wait in the dashboard,"
+    " and are not texted."
+)
 DROPPED = plain(
     "That question is dropped, and nothing was started or approved."
     " If you meant to answer a request, send your answer again."
