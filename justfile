@@ -13,7 +13,7 @@ agents:
 
 # Run the tests; arguments go to pytest
 test *args:
-    .venv/bin/pytest -n 4 {{ args }}
+    .venv/bin/pytest -n 4 --dist worksteal {{ args }}
 
 # Check style, types and the direction of imports
 lint:

@@ -98,8 +98,7 @@ def print_next_step(home: Home, hooked: list[Installation]) -> None:
     say()
     program = os.path.join(sysconfig.get_path("scripts"), "pagr")
     if shutil.which("pagr") is None and os.path.exists(program):
-        alias = shlex.quote(shlex.quote(program))  # Once for the alias, and once for its use.
-        say(f"`pagr` is not on your PATH. Unless you have it already, add: alias pagr={alias}")
+        say(f"`pagr` is not on your PATH. To add it: ln -s {shlex.quote(program)} ~/.local/bin/")
     if CLAUDE in hooked:
         say(_GUARDED if policy.guard_auto_mode else _UNGUARDED)
     if not policy.smart_approvals_tier_a:

@@ -9,6 +9,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 
 import pytest
 
@@ -23,6 +24,11 @@ class Disk:
         self._filler = folder / "filler"
 
     def fill(self):
+        # A gateway that is still writing would fail first, and its exit would free some room.
+        journal = self._filler.with_name("gateway.db-wal")
+        wait_until(
+            lambda: not journal.exists() or time.time() - journal.stat().st_mtime > 2, "rest"
+        )
         with self._filler.open("ab", buffering=0) as filler, pytest.raises(OSError) as full:
             while True:
                 filler.write(bytes(4096))
