@@ -112,7 +112,7 @@ def print_next_step(home: Home, hooked: list[Installation]) -> None:
     dashboard = remote_url or control.call(home, "gateway", "dashboard.link")["localUrl"]
     say(f"\nDashboard: {dashboard}")
     if not hooked:
-        say("Next: no agent's requests reach Pagr yet. See the warning above.")
+        say("Next: no agent's requests reach Pagr yet. `pagr doctor` says why.")
     elif linked or remote_url:
         programs = " or ".join(f"`{agent.name}`" for agent in hooked)
         way = f"on {', '.join(linked)}" if linked else "through that gateway"

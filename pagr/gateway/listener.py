@@ -21,6 +21,7 @@ from pagr.gateway.conversation.binding import (
 from pagr.gateway.conversation.buttons import read_button
 from pagr.gateway.conversation.model import Inbound, Text
 from pagr.gateway.conversation.replies import read_reply
+from pagr.gateway.runs import wording as run_wording
 from pagr.gateway.runs.by_text import RunsByText
 from pagr.gateway.store.approvals import CODE_REST_MS
 from pagr.gateway.store.channels import ChannelRecord
@@ -161,4 +162,7 @@ class Listener:
                 return wording.step_up(request, link)
             case "offline":
                 return wording.offline(request)
+        run = self._store.runs.find(request.prompt.session_id)
+        if run and inbound.text.strip(" .!").casefold() == "stop":
+            return run_wording.goes_on(run.session)
         return wording.REASON_DROPPED if message != bound.message else None

@@ -23,6 +23,7 @@ NAMES = {"checkout-api", "checkout", "My Site", "codex notes", "v1.2", "in box"}
         ("start checkout: x", ("start", None, "checkout", "x")),
         ("start codex notes: x", ("start", None, "codex notes", "x")),
         ("start claude: fix it", ("start", "claude", "", "fix it")),
+        ("start cluade on checkout：x", ("start", None, "checkout", "x")),
         ("start claude", ("start", "claude", "", "")),
         ("start claude on checkout v2: x", ("start", "claude", "checkout v2", "x")),
         ("start claude on checkout-web: x", ("start", "claude", "checkout-web", "x")),

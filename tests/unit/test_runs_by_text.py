@@ -167,6 +167,8 @@ def test_a_reply_to_a_runs_message_instructs_it_and_approves_nothing(chat):
         chat.say(text, reply_to)
         follow_up = chat.take_order().payload
         assert (follow_up.session_id, follow_up.instruction) == (session_id, instruction)
+    chat.say("stop claude")
+    chat.take_order()
     chat.say("Stop: checkout")
     assert chat.take_order().__struct_config__.tag == "agent.stop_session"
     assert chat.answer is None

@@ -240,4 +240,4 @@ def _outcome(request: Request) -> str:
             return "🚫 Denied by Pagr: it was stopped, or could no longer hold this request."
         case _, None:
             return "❔ Withdrawn: its machine was revoked, or no longer knows of it."
-    return "❔ Withdrawn: Pagr lost touch with the agent, and gave it no answer."
+    return "❔ Withdrawn: the agent was stopped, or is out of touch, and got no answer."

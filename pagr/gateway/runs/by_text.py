@@ -45,7 +45,8 @@ class RunsByText:
         if command and command.verb != "start" and not (names_project or command.agent):
             is_formal = ":" in inbound.text or len(command.name.split()) == 1
             has_runs = self._likely(command.verb, None, targets)
-            command = command if is_formal and has_runs and command.name != "me" else None
+            is_meant = is_formal and (has_runs or ":" in inbound.text) and command.name != "me"
+            command = command if is_meant else None
         if not (command or subject or draft):
             return None
         self._store.channels.set_draft(self._kind, None)
@@ -99,7 +100,7 @@ class RunsByText:
             return plain(wording.not_done(draft.verb, "that project is no longer registered"))
         run = self._latest(target, draft.verb, draft.agent) if target else None
         if target and run is None and draft.verb != "start":
-            return plain(wording.not_done(draft.verb, "no started run there is at work"))
+            return wording.NO_RUNS
         if draft.missing or target is None:
             self._store.channels.set_draft(self._kind, draft)
             self._store.channels.set_question(self._kind, None)  # Numbers now mean projects.

@@ -62,6 +62,8 @@ def begin(
 ) -> Draft:
     """`likely` are those that the verb can apply to, such as the ones with a run to stop."""
     draft = Draft(command.verb, command.agent, command.instruction, now_ms)
+    if command.verb != "start" and not command.name and len(likely) == 1:
+        return replace(draft, target=likely[0].key)
     return _with_name(draft, command.name, targets, likely)
 
 

@@ -19,10 +19,13 @@ _AGENT = r"(?P<agent>claude(?:[ -]code)?|codex)"
 _OPENING = re.compile(rf"(?:please{_GAP})?/?({'|'.join(_VERBS)})(?:{_GAP}|$)", re.IGNORECASE)
 _AGENT_FIRST = re.compile(rf"{_AGENT}(?:{_GAP}|$)", re.IGNORECASE)
 _PREPOSITION = re.compile(r"(?:on|in|for|at)(?:[\s:]+|$)", re.IGNORECASE)
+_OTHER_AGENT = re.compile(r"\w+ (?:on|in) ", re.IGNORECASE)
 _QUOTES = "\"'“”‘’`"
 # After a name: punctuation that ends it, or just a space.
-_AFTER_NAME = re.compile(rf"[{_QUOTES}]?(?:(\s*(?::|[,;.!?]+(?:\s|$)|[–—]|\s-+\s|\n)\s*)|\s+|$)")
-_UNKNOWN_NAME_END = re.compile(r":|[,;.!?]+(?:\s|$)|\s[-–—]+\s|\n")
+_AFTER_NAME = re.compile(
+    rf"[{_QUOTES}]?(?:(\s*(?:[:：]|[,;.!?]+(?:\s|$)|[–—]|\s-+\s|\n)\s*)|\s+|$)"
+)
+_UNKNOWN_NAME_END = re.compile(r"[:：]|[,;.!?]+(?:\s|$)|\s[-–—]+\s|\n")
 _LONGER_NAME = re.compile(r"(?:[^\s:]+ ){0,1}[^\s:]+:(?:\s|$)")
 _TO = re.compile(r"to\s+", re.IGNORECASE)
 
@@ -55,6 +58,8 @@ def read_command(text: str, names: Collection[str]) -> Command | None:
         return None  # "run it" approves, and a bare "start" or "stop" means something else.
     if (preposition := _PREPOSITION.match(rest)) and (agent or not _known_name(rest, names)):
         rest = rest[preposition.end() :]
+    elif (other := _OTHER_AGENT.match(rest)) and not (agent or _known_name(rest, names)):
+        rest = rest[other.end() :]  # As in "start cluade on checkout", which is asked about.
     name, instruction = _known_name(rest, names) or _unknown_name(rest)
     return Command(_VERBS[word], agent, name, instruction)
 

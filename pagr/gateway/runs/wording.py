@@ -19,7 +19,7 @@ STATES: dict[SessionStatus, str] = {
     "completed": "finished",
     "failed": "failed",
     "stopped": "was stopped",
-    "offline": "is out of reach, since its machine is offline",
+    "offline": "is out of reach, since Pagr is offline on its machine",
     "unknown": "is no longer known to its machine",
 }
 _MARKS = {"completed": "🏁", "failed": "❌", "stopped": "⏹️"}
@@ -40,7 +40,7 @@ TIER_A_WAITS = (
 )
 DROPPED = plain(
     "That question is dropped, and nothing was started or approved."
-    " If you meant to answer a request, send your answer again."
+    " If a request is waiting, you can answer it now."
 )
 TOO_OLD = plain("That message took over five minutes to reach Pagr, so nothing was done.")
 NOT_BY_SMS = plain(
@@ -48,7 +48,7 @@ NOT_BY_SMS = plain(
     " To allow it: pagr settings set sms-starts-agents on"
 )
 NO_PROJECTS = plain("No project is registered. In a repository, run: pagr project add")
-NO_RUNS = plain('No started run is at work. To start one: "start claude on PROJECT: what to do".')
+NO_RUNS = plain('No started run matches. To start one: "start claude on PROJECT: what to do".')
 
 
 def question(draft: Draft, targets: Sequence[Target]) -> Text:
@@ -70,7 +70,13 @@ def question(draft: Draft, targets: Sequence[Target]) -> Text:
 def describe_target(target: Target) -> str:
     hint = target.project.repo_hint
     repository = f"{one_line(hint.name, 60)} " if hint and hint.name else ""
-    return f"{one_line(target.project.display_name)} ({repository}on {target.device_name})"
+    known_as = "".join(f", or {one_line(alias)}" for alias in target.project.aliases[:1])
+    name = one_line(target.project.display_name)
+    return f"{name}{known_as} ({repository}on {target.device_name})"
+
+
+def goes_on(run: Session) -> Text:
+    return plain(f'That denies one request. To end the run: "stop {one_line(run.project_name)}".')
 
 
 def not_done(verb: Verb, cause: str) -> str:

@@ -2,16 +2,9 @@
 import { keepLive } from "./pending.js";
 import { askForPasskey } from "./passkeys.js";
 import { refreshRuns } from "./runs.js";
+import { showLocalTimes } from "./times.js";
 
-const localTime = new Intl.DateTimeFormat(undefined, {
-  month: "short",
-  day: "numeric",
-  hour: "numeric",
-  minute: "2-digit",
-});
-for (const time of document.querySelectorAll("time")) {
-  time.textContent = localTime.format(new Date(time.dateTime));
-}
+showLocalTimes(document);
 for (const form of document.querySelectorAll("form[data-passkey]")) {
   form.addEventListener("submit", askForPasskey);
 }

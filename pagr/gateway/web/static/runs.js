@@ -1,3 +1,5 @@
+import { showLocalTimes } from "./times.js";
+
 // Shows how the runs are getting on, unless the person is writing to one.
 export async function refreshRuns(list) {
   const isWriting = () =>
@@ -8,6 +10,7 @@ export async function refreshRuns(list) {
   const reply = await fetch("/runs").catch(() => null);
   if (!reply?.ok) return;
   const page = new DOMParser().parseFromString(await reply.text(), "text/html");
+  showLocalTimes(page);
   const fresh = page.getElementById("runs");
   if (fresh && !isWriting() && fresh.innerHTML !== list.innerHTML) {
     list.replaceChildren(...fresh.childNodes);
