@@ -8,6 +8,7 @@ from typing import Any
 from tools.scratch import Scratch
 
 Json = dict[str, Any]
+_PRETENDED_PID = "4242"
 
 
 class Hook:
@@ -57,12 +58,18 @@ class HookRunner:
         }
         return self.send(json.dumps(payload | fields).encode())
 
+    def write_status(self, status: str) -> None:
+        folder = self._scratch.home / ".claude/sessions"
+        folder.mkdir(exist_ok=True)
+        (folder / f"{_PRETENDED_PID}.json").write_text(json.dumps({"status": status}))
+
     def send(self, payload: bytes) -> Hook:
         settings = json.loads((self._scratch.home / ".claude/settings.json").read_bytes())
         command = settings["hooks"]["PermissionRequest"][-1]["hooks"][-1]["command"]
         env = {
             "CLAUDE_PROJECT_DIR": str(self.project_dir),
             "CLAUDE_CODE_ENTRYPOINT": self.entrypoint,
+            "CLAUDE_PID": _PRETENDED_PID,
         }
         process = subprocess.Popen(
             ["/bin/sh", "-c", f"exec {command}"],

@@ -42,6 +42,27 @@ def test_questions_are_left_to_the_terminal(pagr, tool):
     assert pagr.agent.event("PermissionRequest", tool_name=tool, tool_input={}).output() == b""
 
 
+def test_a_yes_given_before_the_hook_arrives_is_seen(pagr):
+    pagr.agent.entrypoint = "cli"
+    pagr.agent.write_status("busy")
+    pagr.agent.event("PreToolUse", tool_use_id="call-1", **bash("git push")).output()
+    pagr.agent.write_status("waiting")
+    pagr.agent.write_status("busy")
+
+    assert pagr.agent.ask("git push").output() == b""
+    assert pagr.endings() == [("allowed", "terminal")]
+
+
+def test_a_status_that_never_changes_is_no_answer(pagr):
+    pagr.agent.entrypoint = "cli"
+    pagr.agent.write_status("busy")
+    pagr.agent.event("PreToolUse", tool_use_id="call-1", **bash("git push")).output()
+
+    with pytest.raises(subprocess.TimeoutExpired):
+        pagr.agent.ask("git push").output(patience=3)
+    assert len(pagr.pending()) == 1
+
+
 def test_a_dropped_hook_is_an_answer_in_the_terminal(pagr):
     hook = pagr.agent.ask("pnpm add zod")
     pagr.pending()

@@ -16,7 +16,7 @@ from pagr.agents import inputs
 from pagr.agents.claude.calls import Call, Calls
 from pagr.agents.claude.payloads import QUESTIONS, HookInput, ToolCall, action_for, receipt_for
 from pagr.agents.claude.race import Race
-from pagr.agents.claude.session_files import Transcript
+from pagr.agents.claude.session_files import Transcript, last_written
 from pagr.agents.hook_call import HookCall
 
 _UNCLAIMED_ENDINGS = 1000
@@ -53,7 +53,7 @@ class ClaudeAdapter:
         if is_action and event.hook_event_name == "PermissionRequest":
             await self._ask(hook, event)
             return
-        self._observe(event)
+        self._observe(hook, event)
         guarded = event.permission_mode == "auto" and self._transport.book.policy.guard_auto_mode
         if is_action and guarded and event.hook_event_name == "PreToolUse":
             await hook.finish(await self._guard(hook, event))
@@ -77,9 +77,8 @@ class ClaudeAdapter:
         event.tool_input = {}
         waiter = await self._desk.ask(ask, hook.returning)
         call = self._calls.asking(event.session_id, event.agent_id, ask.asker.input_hash)
-        race = call.race = Race(
-            self._desk, waiter, _transcript(hook, event, call), _status_path(hook, event)
-        )
+        transcript, status_path = _transcript(hook, event, call), _status_path(hook, event)
+        race = call.race = Race(self._desk, waiter, transcript, status_path, call.status_written)
         if hook.returning:
             self._catch_up(call)
 
@@ -106,11 +105,13 @@ class ClaudeAdapter:
         )
         return Ask(asker, action, hook.env.get("CLAUDE_PROJECT_DIR", ""), event.cwd)
 
-    def _observe(self, event: HookInput) -> None:
+    def _observe(self, hook: HookCall, event: HookInput) -> None:
         name, session = event.hook_event_name, event.session_id
         match name:
             case "PreToolUse":
-                self._calls.begin(self._call(event, event))
+                # A dialog can open and close before its own hook has reached the bridge.
+                call = self._calls.begin(self._call(event, event))
+                call.status_written = last_written(_status_path(hook, event))
             case "PostToolUse" | "PostToolUseFailure":
                 self._end(self._call(event, event), _Ending("allow", name, receipt_for(event)))
             case "PostToolBatch":

@@ -17,6 +17,7 @@ class Call:
     input_hash: str
     tool_use_id: str | None
     race: Race | None = None
+    status_written: int | None = None  # When the session's status had last changed as it began.
 
     def is_like(self, other: "Call") -> bool:
         ours = self.session, self.agent, self.input_hash

@@ -28,12 +28,13 @@ class Race:
         waiter: Waiter,
         transcript: Transcript | None = None,
         status_path: str | None = None,
+        status_written: int | None = None,
     ) -> None:
         self.waiter = waiter
         self._desk = desk
         self._transcript = transcript
         self._status_path = status_path
-        self._status_written = last_written(status_path) if status_path else None
+        self._status_written = status_written or last_written(status_path)
         self._began = trio.current_time()
         self._watch_until = math.inf
         self._dialog_seen = False
@@ -116,7 +117,7 @@ class Race:
                 running = status == "busy" and (self.waiter.told or not self.waiter.over)
                 self.saw("allow" if running else "unknown", "status_file", by_person=True)
         elif status and not self.waiter.over:  # Our own answer closes it too.
-            has_changed = last_written(self._status_path or "") != self._status_written
+            has_changed = last_written(self._status_path) != self._status_written
             self._dialog_closed_at = now if self._dialog_seen or has_changed else None
         if self._status_path is None:
             self._dialog_closed_at = None

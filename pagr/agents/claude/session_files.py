@@ -94,9 +94,9 @@ def session_status(path: str) -> str | None:
         return None
 
 
-def last_written(path: str) -> int | None:
+def last_written(path: str | None) -> int | None:
     with suppress(OSError, ValueError):
-        return os.stat(path).st_mtime_ns
+        return os.stat(path).st_mtime_ns if path else None
     return None
 
 
