@@ -86,7 +86,9 @@ class Desk:
         return waiter
 
     def seconds_left(self, request: Requested) -> float:
-        return self._clock.now().seconds_until(request.deadline)
+        """By uptime: a wall clock that was stepped forward may yet be stepped back."""
+        now, deadline = self._clock.now(), request.deadline
+        return max(deadline.uptime_ms - now.uptime_ms, 0) / 1000 if now.boot == deadline.boot else 0
 
     def answer_taken(self, waiter: Waiter) -> None:
         if waiter.request:
