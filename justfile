@@ -7,13 +7,18 @@ setup:
     python3 -m venv .venv
     .venv/bin/pip install -q -e ".[test,lint]"
 
-# Install the real agents that the end-to-end tests run
+# Install the real agents, and axe-core, that the end-to-end tests run
 agents:
     bash tools/install-agents.sh
+    bash tools/install-axe.sh
 
-# Run the tests; arguments go to pytest
+# Run the tests, but for the long ones; arguments go to pytest
 test *args:
-    .venv/bin/pytest -n 4 --dist worksteal {{ args }}
+    .venv/bin/pytest -n 4 --dist worksteal -m "not long" {{ args }}
+
+# Run the long tests: real agents, channels, Chromium, nginx, upgrades, kills and planted bugs
+test-long *args:
+    .venv/bin/pytest -n 4 --dist worksteal -m long {{ args }}
 
 # Check style, types and the direction of imports
 lint:
@@ -29,7 +34,7 @@ format:
 
 # Serve a fake Telegram, to try Pagr by hand
 fake-telegram:
-    .venv/bin/python -m tools.fake_telegram
+    .venv/bin/python -m tools.fakes.fake_telegram
 
 # Everything that CI runs
 ci:
@@ -47,3 +52,11 @@ kill-rounds *args:
 bench *args:
     bash tools/install-peers.sh
     .venv/bin/python -m tools.bench {{ args }}
+
+# Revoke an online machine under CPU load: --rounds N --load PROCESSES
+revocations *args:
+    .venv/bin/python -m tools.revocations {{ args }}
+
+# Install a release in .releases/, or have it write its fixture: install|fixture COMMIT
+release *args:
+    .venv/bin/python -m tools.release {{ args }}

@@ -1,6 +1,6 @@
 """What the actors need from the outside world. The daemon and the simulator each supply them."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager
 from typing import Protocol
 
@@ -10,6 +10,15 @@ from events.policy import Policy
 
 class Clock(Protocol):
     def now(self) -> Moment: ...
+
+
+# Runs a store's write, which may wait for a lock or a sync, away from the event loop.
+InThread = Callable[[Callable[[], object]], Awaitable[object]]
+
+
+async def inline(work: Callable[[], object]) -> object:
+    """For stores that never wait."""
+    return work()
 
 
 class Entropy:

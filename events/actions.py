@@ -16,9 +16,11 @@ class RunCommand(_Action, frozen=True, tag="command"):
     leaves_sandbox: bool = False
 
 
-class FileAccess(Value, frozen=True):
+class FileAccess(Value, frozen=True, omit_defaults=True):
     path: str
     op: FileOp
+    added: int | None = None  # Counts of lines, where they are known.
+    removed: int | None = None
 
 
 class AccessFiles(_Action, frozen=True, tag="files"):
@@ -52,6 +54,13 @@ class OtherAction(_Action, frozen=True, tag="other"):
 Action = RunCommand | AccessFiles | Fetch | UseTool | WidenSandbox | OtherAction
 
 
+class OtherRoot(Value, frozen=True, array_like=True):
+    """Another project's root, or another checkout of this one, and what is shown in its place."""
+
+    path: str
+    marker: str
+
+
 class Place(Value, frozen=True):
     """Where an action would happen. All paths are absolute, and all but `cwd` are real paths."""
 
@@ -60,3 +69,5 @@ class Place(Value, frozen=True):
     home: str
     pagr_home: str
     default_branch: str | None = None
+    other_roots: tuple[OtherRoot, ...] = ()  # They change what is shown, and never a tier.
+    rules_file: str | None = None  # The person's rules, if they are linked to from `pagr_home`.

@@ -10,15 +10,15 @@ class Value(Struct, frozen=True, rename="camel", gc=False):
 
 
 Tier = Literal["A", "B", "C"]
-Provider = Literal["claude", "codex", "script"]
-Agent = Literal["claude", "codex"]  # The providers that Pagr can start.
+Provider = Annotated[str, Meta(pattern=r"\A[a-z]{1,20}\Z")]  # An agent's name, such as "claude".
+Agent = Provider  # One that Pagr can start.
 ActionType = Literal["command_execution", "file_change", "permission", "tool_use", "other"]
 Decision = Literal["allow", "deny"]
 Outcome = Literal["allowed", "denied", "timed_out", "canceled"]
 # "started" is a command that went on in the background, so its end is not known.
 RunResult = Literal["succeeded", "failed", "interrupted", "started"]
 RemoteRoute = Literal["text", "dashboard", "step_up"]
-DecidedBy = Literal["smart", "terminal", "timeout", "fault"] | RemoteRoute
+DecidedBy = Literal["smart", "rule", "terminal", "timeout", "fault"] | RemoteRoute
 
 ApprovalId = Annotated[str, Meta(pattern=r"\Aapr_[0-9a-f]{32}\Z")]
 CommandId = Annotated[str, Meta(pattern=r"\Acmd_[0-9a-f]{32}\Z")]

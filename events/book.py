@@ -6,6 +6,7 @@ from events.lifecycle import IllegalMove, advance, phase_of
 from events.policy import Policy
 from events.projects import Project
 from events.runs import RECENT_RUNS, advance_run
+from events.standing import StandingRule
 from events.stored import (
     FORMAT_VERSION,
     Approval,
@@ -13,11 +14,13 @@ from events.stored import (
     BridgeStarted,
     BridgeStopping,
     CommandAccepted,
+    Decided,
     Event,
     PolicyChanged,
     ProjectRegistered,
     ProjectRemoved,
     Requested,
+    RulesChanged,
     Run,
     RunEvent,
     Snapshot,
@@ -36,6 +39,10 @@ class Book:
         self.recent: dict[str, Approval] = {}
         self.commands: dict[str, CommandAccepted] = {}
         self.runs: dict[str, Run] = {}  # The one that changed last comes last.
+        self.rules: dict[str, StandingRule] = {}
+        self.temporary_rules: dict[str, StandingRule] = {}  # Those among them that are in no file.
+        self.rule_uses: dict[str, int] = {}
+        self.rules_unreadable = False
         self.stopping = False
 
     def find(self, approval_id: str) -> Approval | None:
@@ -53,11 +60,16 @@ class Book:
                 if self.find(event.approval_id):
                     raise IllegalMove(f"{event.approval_id} was requested twice")
                 self._file(Approval(replace(event, evidence=None)))
+                self._count_uses(event.asked_by)
             case ApprovalEvent():
                 approval = self.find(event.approval_id)
                 if approval is None:
                     raise IllegalMove(f"{tag_of(event)} for the unknown {event.approval_id}")
                 self._file(advance(approval, event))
+                if isinstance(event, Decided) and event.by == "rule":
+                    self._count_uses(event.rules)
+            case RulesChanged():
+                self._change_rules(event)
             case RunEvent():
                 self._file_run(advance_run(self.runs.get(event.session_id), event))
             case CommandAccepted():
@@ -81,6 +93,9 @@ class Book:
             approvals=(*self.recent.values(), *self.open.values()),
             commands=tuple(seen for seen in self.commands.values() if seen.keep_until_ms > now_ms),
             runs=tuple(self.runs.values()),
+            rules=tuple(self.rules.values()),
+            rule_uses=tuple(self.rule_uses.items()),
+            rules_unreadable=self.rules_unreadable,
         )
 
     def _restore(self, snapshot: Snapshot) -> None:
@@ -88,9 +103,26 @@ class Book:
         self.projects = {project.project_id: project for project in snapshot.projects}
         self.commands = {seen.command_id: seen for seen in snapshot.commands}
         self.runs = {run.start.session_id: run for run in snapshot.runs}
+        self.rules, self.temporary_rules, self.rule_uses = {}, {}, dict(snapshot.rule_uses)
+        self._change_rules(RulesChanged(snapshot.rules, unreadable=snapshot.rules_unreadable))
         self.open, self.recent = {}, {}
         for approval in snapshot.approvals:
             self._file(approval)
+
+    def _change_rules(self, change: RulesChanged) -> None:
+        self.rules_unreadable = change.unreadable
+        for rule_id in change.removed:
+            for by_id in (self.rules, self.temporary_rules, self.rule_uses):
+                by_id.pop(rule_id, None)
+        for rule in change.added:
+            self.rules[rule.id] = rule
+            self.temporary_rules.pop(rule.id, None)
+            if rule.until:
+                self.temporary_rules[rule.id] = rule
+
+    def _count_uses(self, rules: tuple[StandingRule, ...]) -> None:
+        for rule in rules:
+            self.rule_uses[rule.id] = self.rule_uses.get(rule.id, 0) + 1
 
     def _file_run(self, run: Run) -> None:
         self.runs.pop(run.start.session_id, None)

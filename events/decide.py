@@ -3,16 +3,22 @@
 from collections.abc import Callable
 from typing import assert_never
 
+from events import ruling
 from events.book import Book
-from events.lifecycle import IllegalMove, awaits_receipt, outcome_of, phase_of
+from events.inquiries import fits
+from events.lifecycle import IllegalMove, advance, awaits_receipt, outcome_of, phase_of
 from events.messages import (
     AnswerTaken,
+    Disowned,
+    DropRules,
     Due,
+    HandBack,
     NoteCommand,
     NoteRun,
     ProjectsSeen,
     Rated,
     Respond,
+    RulesSeen,
     SeenInTerminal,
     SeenRunning,
     SetPolicy,
@@ -21,6 +27,7 @@ from events.messages import (
     WaiterLost,
 )
 from events.moments import Moment
+from events.options import find_option
 from events.policy import Policy
 from events.projects import Project
 from events.runs import advance_run
@@ -64,7 +71,7 @@ def decide(book: Book, message: ToLedger, now: Moment, new_id: Callable[[str], s
             return _open(book, message, now, new_id("apr"))
         case Respond():
             return _respond(book, message, now)
-        case SeenInTerminal() | AnswerTaken() | WaiterLost() | Due():
+        case SeenInTerminal() | AnswerTaken() | WaiterLost() | Disowned() | HandBack() | Due():
             approval = book.find(message.approval_id)
             return _follow_up(approval, message, now) if approval else []
         case SeenRunning():
@@ -73,6 +80,10 @@ def decide(book: Book, message: ToLedger, now: Moment, new_id: Callable[[str], s
             return [Ran(message.approval_id, message.receipt)] if owed else []
         case ProjectsSeen():
             return _reconcile_projects(book, message.projects)
+        case RulesSeen():
+            return ruling.follow_file(book, message)
+        case DropRules():
+            return ruling.drop_rules(book, message.rule_ids)
         case SetPolicy():
             return _set_policy(book, message.policy)
         case NoteCommand():
@@ -101,8 +112,20 @@ def resume(book: Book, now: Moment, version: str, policy: Policy, torn: str | No
     return [*events, *(Expired(request.approval_id) for request in overdue)]
 
 
+def after_stop(book: Book, closing: bool) -> list[Event]:
+    """Nothing from before a stop is allowed, not even by an allow that its agent had yet to get."""
+    untaken = (
+        Unconfirmed(approval_id)
+        for approval_id, approval in book.open.items()
+        if isinstance(approval.ending, Decided) and approval.ending.decision == "allow"
+    )
+    return [*[BridgeStopping()] * closing, *_abandon(book.pending(), "shutdown"), *untaken]
+
+
 def _open(book: Book, rated: Rated, now: Moment, approval_id: str) -> list[Event]:
     asker, verdict = rated.asker, rated.verdict
+    effect, rules = ruling.rules_behind(book, rated, now)
+    offers = ruling.offers_for(book, rated, effect)
     request = Requested(
         approval_id=approval_id,
         session_id=asker.session_id,
@@ -122,11 +145,23 @@ def _open(book: Book, rated: Rated, now: Moment, approval_id: str) -> list[Event
         asked_ms=now.wall_ms,
         deadline=now.after(book.policy.approval_timeout_seconds),
         evidence=rated.evidence,
+        marks=verdict.marks,
+        options=ruling.options_for(rated, offers),
+        offers=offers,
+        inquiry=rated.inquiry,
+        asked_by=rules if effect == "ask" else (),
     )
     if fault := _fault_on_arrival(book, rated):
         return [request, Abandoned(approval_id, fault)]
-    if verdict.tier == "A" and book.policy.smart_approvals_tier_a and asker.smart_allowed:
+    if effect == "ask" or rated.inquiry:
+        return [request]
+    if effect == "deny":
+        return [request, Decided(approval_id, "deny", "rule", rules=rules)]
+    is_smart = verdict.tier == "A" and book.policy.smart_approvals_tier_a
+    if is_smart and ruling.may_allow_unasked(book, rated):
         return [request, Decided(approval_id, "allow", "smart")]
+    if effect == "allow":
+        return [request, Decided(approval_id, "allow", "rule", rules=rules)]
     if verdict.tier == "A" and asker.dialog == "held":
         return [request, HandedBack(approval_id)]
     return [request]
@@ -149,6 +184,8 @@ def _respond(book: Book, reply: Respond, now: Moment) -> list[Event]:
     approval = book.find(approval_id)
     cause = _refusal(approval, reply, book.policy, now) if approval else "unknown_approval"
     if cause is None:
+        request = book.open[approval_id].request
+        rules = ruling.rules_chosen(book, request, reply.option, now)
         return [
             Decided(
                 approval_id,
@@ -158,7 +195,11 @@ def _respond(book: Book, reply: Respond, now: Moment) -> list[Event]:
                 command_id=reply.command_id,
                 channel=reply.channel,
                 message=reply.message,
-            )
+                option=reply.option,
+                rules=rules,
+                selections=reply.selections,
+            ),
+            *ruling.add_rules(book, rules),
         ]
     refused = DecisionRefused(approval_id, cause, reply.decision, reply.command_id)
     return [Expired(approval_id), refused] if approval and _overdue(approval, now) else [refused]
@@ -178,6 +219,11 @@ def _refusal(
         return "late"
     if approval.ending is not None:
         return "already_settled"
+    chosen = find_option(request.options, reply.option or reply.decision)
+    if chosen is None or chosen.decision != reply.decision:
+        return "not_offered"
+    if not fits(reply.selections, request.inquiry):
+        return "not_offered"
     high_risk_allow = request.tier == "C" and reply.decision == "allow"
     if high_risk_allow and not policy.high_risk_by_text and reply.by != "step_up":
         return "needs_step_up"
@@ -189,21 +235,35 @@ def _overdue(approval: Approval, now: Moment) -> bool:
 
 
 def _follow_up(
-    approval: Approval, news: SeenInTerminal | AnswerTaken | WaiterLost | Due, now: Moment
+    approval: Approval,
+    message: SeenInTerminal | AnswerTaken | WaiterLost | Disowned | HandBack | Due,
+    now: Moment,
 ) -> list[Event]:
-    approval_id, phase = news.approval_id, phase_of(approval)
-    match news:
+    approval_id, phase = message.approval_id, phase_of(approval)
+    match message:
         case SeenInTerminal():
-            return _note_terminal(approval, news, now)
-        case Due() if _overdue(approval, news.seen):
+            return _note_terminal(approval, message, now)
+        case Due() if _overdue(approval, message.seen):
             return [Expired(approval_id)]
         case AnswerTaken() if phase == "settled":
             return [Delivered(approval_id)]
+        case WaiterLost(fault="refused_with_another") if phase == "settled":
+            return [Unconfirmed(approval_id, message.fault)]
         case WaiterLost() if phase == "settled":
             return [Unconfirmed(approval_id)]
         case WaiterLost() if phase == "pending":
-            return [Abandoned(approval_id, news.fault), Unconfirmed(approval_id)]
+            return _unheard(approval, Abandoned(approval_id, message.fault))
+        case Disowned() if phase == "pending":
+            return [HandedBack(approval_id, disowned=True)]
+        case HandBack() if phase == "pending":
+            return [HandedBack(approval_id)]
     return []
+
+
+def _unheard(approval: Approval, ending: Expired | Abandoned) -> list[Event]:
+    """An ending that no agent is left to hear of."""
+    has_an_answer = phase_of(advance(approval, ending)) == "settled"
+    return [ending, *[Unconfirmed(ending.approval_id)] * has_an_answer]
 
 
 def _note_terminal(approval: Approval, seen: SeenInTerminal, now: Moment) -> list[Event]:
@@ -211,7 +271,9 @@ def _note_terminal(approval: Approval, seen: SeenInTerminal, now: Moment) -> lis
     vague = seen.answer == "unknown"
     if vague and _overdue(approval, now):
         # After a long sleep the hook's own deadline can fire first, and it leaves with a deny.
-        return [Expired(approval_id), Unconfirmed(approval_id)]
+        return _unheard(approval, Expired(approval_id))
+    if vague and approval.request.dialog == "none":  # No terminal could have answered.
+        return _follow_up(approval, WaiterLost(approval_id, "asker_left"), now)
     if phase == "pending":
         return [AnsweredInTerminal(approval_id, seen.answer, seen.sign)]
     if vague and phase == "settled" and not isinstance(approval.ending, Decided):

@@ -11,7 +11,7 @@ class Facts(Protocol):
     """Paths are absolute. No method raises for a path that is missing, unreadable or malformed."""
 
     def resolve(self, path: str) -> str:
-        """Follow symlinks as far as the path exists, and append the rest."""
+        """Follow symlinks and take the disk's spelling while the path exists; append the rest."""
 
     def kind(self, path: str) -> PathKind:
         """What is there, after following symlinks."""

@@ -43,6 +43,7 @@ _TERMINAL_OUTCOMES: dict[TerminalAnswer, Outcome] = {
     "deny": "denied",
     "unknown": "canceled",
 }
+_NOBODY_TO_DENY = ("waiter_lost", "run_ended", "asker_left", "refused_with_another")
 
 
 class IllegalMove(Exception):
@@ -52,8 +53,16 @@ class IllegalMove(Exception):
 def phase_of(approval: Approval) -> Phase:
     if approval.ending is None:
         return "pending"
-    left_to_terminal = isinstance(approval.ending, AnsweredInTerminal | HandedBack)
-    return "closed" if left_to_terminal or approval.delivery or approval.superseded else "settled"
+    is_over = is_left_to_terminal(approval) or approval.delivery or approval.superseded
+    return "closed" if is_over else "settled"
+
+
+def is_left_to_terminal(approval: Approval) -> bool:
+    """Silence chooses nothing for a question or a plan, so its dialog stays."""
+    request = approval.request
+    if isinstance(approval.ending, Expired | Abandoned):
+        return request.inquiry is not None and request.dialog != "none"
+    return isinstance(approval.ending, AnsweredInTerminal | HandedBack)
 
 
 def advance(approval: Approval, event: ApprovalEvent) -> Approval:
@@ -69,17 +78,31 @@ def outcome_of(approval: Approval) -> tuple[Outcome, DecidedBy] | None:
     match approval.superseded or approval.ending:
         case Superseded(answer=answer) | AnsweredInTerminal(answer=answer):
             return _TERMINAL_OUTCOMES[answer], "terminal"
-        case HandedBack():
-            return "canceled", "terminal"
+        case HandedBack(disowned=disowned):
+            return "canceled", ("fault" if disowned else "terminal")
         case Decided(decision=decision, by=by):
             return ("allowed" if decision == "allow" else "denied"), by
         case Expired():
             return "timed_out", "timeout"
         case Abandoned(fault=fault):
-            return ("canceled" if fault in ("waiter_lost", "run_ended") else "denied"), "fault"
+            is_denied = fault not in _NOBODY_TO_DENY and approval.request.inquiry is None
+            return ("denied" if is_denied else "canceled"), "fault"
+    return None
+
+
+def cause_of(approval: Approval) -> str | None:
+    """Why it ended before its deadline, with no answer from anyone or none that counted."""
+    match approval.superseded or approval.ending:
+        case Decided() if isinstance(approval.delivery, Unconfirmed):
+            return approval.delivery.fault
+        case Abandoned(fault=fault):
+            return fault
+        case HandedBack(disowned=disowned):
+            return "disowned" if disowned else "handed_back"
     return None
 
 
 def awaits_receipt(approval: Approval) -> bool:
     outcome = outcome_of(approval)
-    return outcome is not None and outcome[0] == "allowed" and approval.ran is None
+    is_allowed = outcome is not None and outcome[0] == "allowed"
+    return is_allowed and approval.ran is None and approval.request.inquiry is None

@@ -4,7 +4,20 @@ Code is never hidden: a person must be able to see everything that a command wou
 """
 
 import re
+from collections.abc import Callable, Iterator
 from itertools import islice
+
+from events.connection_strings import address_passwords
+from events.edits import Span, TrackedText, merged
+from events.patterns import LazyPattern
+from events.secret_signs import (
+    has_long_word,
+    is_expression,
+    is_key_like,
+    lower_ascii,
+    may_be_secret,
+    random_literals,
+)
 
 MASK = "[masked]"
 
@@ -24,10 +37,21 @@ class _Clues:
         self._patterns = {word: re.compile(re.escape(word) + rest) for word, rest in clues.items()}
 
     def are_in(self, lower: str) -> bool:
-        for word in self._patterns:  # noqa: SIM110 (a generator would double its time)
-            if word in lower and self._patterns[word].search(lower):
+        for word in self._patterns:
+            if word in lower and self._patterns[word].search(lower, lower.index(word)):
                 return True
         return False
+
+    def lines(self, lower: str) -> list[Span]:
+        """Those that hold a clue, which are all that a slow pattern need be tried on."""
+        lines, length = [], len(lower)
+        for word, pattern in self._patterns.items():
+            at = 0 if word in lower else length
+            while at < length and (clue := pattern.search(lower, at)):
+                start = max(lower.rfind("\n", at, clue.start()) + 1, at)
+                at = lower.find("\n", clue.end()) + 1 or length
+                lines.append((start, at))
+        return merged(lines)
 
 
 _SHAPE_CLUES = _Clues(
@@ -37,18 +61,18 @@ _SHAPE_CLUES = _Clues(
 )
 _POSITION_CLUES = _Clues(
     "hooks.slack|/webhooks/|bearer|authorization| pass:|-stdin|with-token|secret |sudo -s",
-    {"://": r"\S{1,520}?@", "curl": r"[^\n]{0,300}? --?u"},
+    {"://": r"[\w-]{20,256}+@", "curl": r"[^\n]{0,300}? --?u"},
 )
 _INTRODUCTION_CLUES = _Clues(
     "mysql|mariadb|sshpass|docker login|redis-cli|secret set|_access_key|_session_token|_authtoken"
-    "|identified by",
+    "|identified by|password(",
     {"--": "[a-z-]{0,24}?(?:token|secret|pass|key)"}
     | dict.fromkeys(
         ("token", "secret", "pass", "pwd", "pat", "credential", "cookie", "key", "auth", "sig"),
         r"""\w{0,6}(?:[=:'"\\]|[ \t][='])""",
     ),
 )
-_KNOWN_SHAPE = re.compile(
+_KNOWN_SHAPE = LazyPattern(
     r"""(?<![A-Za-z0-9_-])(?:
         gh[pousr]_[A-Za-z0-9]{16,} | github_pat_\w{20,} | glpat-[\w-]{16,}
       | sk-(?=[\w-]{0,200}[0-9A-Z])[\w-]{20,} | [sr]k_(?:live|test)_\w{8,} | whsec_\w{16,}
@@ -58,16 +82,16 @@ _KNOWN_SHAPE = re.compile(
     ) | (?<![0-9])[0-9]{6,12}:[\w-]{34,}""",
     re.VERBOSE | re.ASCII,
 )
-_PRIVATE_KEY = re.compile(
+_PRIVATE_KEY = LazyPattern(
     r"(-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----(?:\s|\\n)++)"
     r"(?:[A-Za-z0-9+/=]{16,}+(?:\s|\\n)*+)++(?:[A-Za-z0-9+/]{1,15}+=++(?:\s|\\n)*+)?"
 )
 _PLAIN = r"""[^\s'"`$;|&<>()\\]"""
-_BY_POSITION = re.compile(
-    r"""(://[^\s/:@'"`$;|&]{0,256}+:)(?:(?!\$[({A-Z])[^\s/@'"`;|<>()]){1,256}+(?=@)"""
-    rf"|(https?://)[\w-]{{20,256}}+(?=@)"
+_BY_POSITION = LazyPattern(
+    r"(https?://)[\w-]{20,256}+(?=@)"
     rf"|(hooks\.slack\.com/services/|discord\.com/api/webhooks/){_PLAIN}++"
-    rf"|((?i:\bbearer|authorization['\"]?: *+['\"]?(?:basic|token)) ++)(?=[^\s]{{4}}){_PLAIN}++"
+    rf"|((?i:\bbearer|authorization['\"]?: *+['\"]?(?:basic|token)) ++)(?=[^\s]{{4}})"
+    rf"(?:\d{{1,12}}+\|(?=\w{{16}}))?{_PLAIN}++"
     rf"|(\bcurl\b[^\n;|]{{0,300}}? (?:-u|--user)[ =]?['\"]?[\w.@-]{{0,100}}+:){_PLAIN}++"
     rf"|((?<= )(?:-pass(?:in|out|word)? )pass:){_PLAIN}++"
     rf"""|(\b(?:echo|printf) (?:-n |['"]?%s['"]? )?[\\'"]{{0,64}}+){_PLAIN}++"""
@@ -75,30 +99,29 @@ _BY_POSITION = re.compile(
     r"""(?:-stdin|with-token|secret (?:set|put|create)|sudo -S))"""
 )
 _NAME = (
-    r"(?=[TSPCAKtspcak_-])(?i:token|secret|pass(?:word|wd|phrase)|(?<![a-z])pass(?!:)|[_-]pwd"
-    r"|[_-]pat|credentials?|cookie|(?:api|access|private|secret|auth)[_-]?key|_key(?:_base)?"
+    r"(?=[TSPCAKtspcak_-])(?i:token|secret|pass(?:word|wd|phrase)|(?<![a-z])pass(?!:)|[_;-]pwd"
+    r"|[_-]pat|credentials?|cookie|(?:api|access|private|secret|auth|account)[_-]?key|_key(?:_base)?"
     r"|[_-]auth|signature(?!:)|(?<=[?&])(?:sig|key))"
 )
 _INTRODUCTION = re.compile(
     rf"""{_NAME}(?:=(?!=)|\\?['"][ \t]{{0,8}}[:=][ \t]{{0,8}}|:[ \t]{{1,8}}(?=\S{{8}})"""
     r"""(?![A-Za-z]*+[\s'"])|[ \t]=[ \t](?=['"]))"""
-    r"|--(?<![\w-]--)[a-z-]{0,24}?(?:token|secret|pass(?:word|phrase)?|-key)[ \t]{1,8}(?![-/.~])"
+    r"|--(?<![\w-]--)(?<!set --)(?!no-|with-)"
+    r"[a-z-]{0,24}?(?:token|secret|pass(?:word|phrase)?|-key)[ \t]{1,8}(?![-/.~])"
+    r"""|\('[\w#.-]{0,40}?(?i:token|secret|password|api_?key)', ?(?=')"""
     r"|\b(?:mysql\w*|mariadb)\b[^\n;|&]{0,200}? -p"
     r"|\b(?:sshpass|docker login)\b[^\n;|&]{0,200}? -p ?+|\bredis-cli\b[^\n;|&]{0,200}? -a "
     r"|\bsecret set [^\n;|&]{0,200}? (?:-b|--body)[ =]"
     r"|(?i:_(?:secret_access_key|session_token|authtoken) (?=\S{16}))"
-    r"|(?i:(?:password|identified by) (?='))"
+    r"""|(?i:(?:password|identified by) (?=')|set_?password\((?=['"]))"""
 )
-_VALUE = re.compile(rf"""(\\?['"]|)({_PLAIN}++)""")
+_VALUE = LazyPattern(rf"""(\\?['"]|)({_PLAIN}++)""")
 # Behind the quotes of a string within a string, as in '"'"'value'"'"' or '\''value'\''.
-_NESTED_VALUE = re.compile(rf"""[\\'"]{{3,64}}+({_PLAIN}++)""")
-_SECRET_ASSIGNMENT = re.compile(rf"""(?:TOKEN|SECRET|PASSWORD|_KEY)=[\\'"]{{0,64}}+({_PLAIN}++)""")
-_KEY_LIKE = re.compile(r"(?=\D*+\d)(?:(?=[^a-z]*+[a-z])(?=[^A-Z]*+[A-Z])[\w+=-]{12,}|[^\W_]{16,})")
-_QUOTED_VALUE = re.compile(r"""(')([^'\n]{1,512}+)'|(")([^"\n`$\\]{1,512}+)["]""")
+_NESTED_VALUE = LazyPattern(rf"""[\\'"]{{3,64}}+({_PLAIN}++)""")
+_SECRET_ASSIGNMENT = LazyPattern(rf"""(?:TOKEN|SECRET|PASSWORD|_KEY)=[\\'"]{{0,64}}+({_PLAIN}++)""")
+_QUOTED_VALUE = LazyPattern(r"""(')([^'\n]{1,512}+)'|(")((?:[^"\n`$\\]|\\["\\]){1,512}+)["]""")
+_OPEN_SUBSTITUTION = LazyPattern(r"""sed [^\n]*['" ;]s([/#])(?:(?!\1).)*+(?:\1(?:(?!\1).)*+)?\Z""")
 _QUOTING = re.compile(r"""\\.|'[^']*+'?|"(?:[^"\\]++|\\.)*+"?|(?<!\S)#[^\n]*+|<<""", re.DOTALL)
-_NOT_SECRET = re.compile(
-    r"(?i)true|false|null|none|\d{1,3}|(?:\.\.?|~)/.*|\[(?:masked|project)\].*"
-)
 
 
 def mask_secrets(text: str) -> str:
@@ -109,39 +132,55 @@ def mask_secrets(text: str) -> str:
 class Masker:
     """Remembers what it hid: a secret can turn up again without the name that gave it away."""
 
-    def __init__(self) -> None:
+    def __init__(self, must_show: Callable[[str], bool] | None = None) -> None:
+        """`must_show` tells a value that is known to run, however like a secret it looks."""
+        self._must_show = must_show
         self._hidden: dict[str, None] = {}
         self._clueless = ""  # No excerpt of this can hold a clue either.
 
     def mask(self, text: str) -> str:
-        if text not in self._clueless:
-            text = self._follow_clues(text)
-        # Only what looks like a key, or `PASSWORD=terraform; terraform destroy` would hide code.
-        for secret in filter(_KEY_LIKE.fullmatch, self._hidden):
-            text = text.replace(secret, MASK)
-        return text
+        tracked = TrackedText(text)
+        self.hide(tracked)
+        return tracked.text
 
-    def _follow_clues(self, text: str) -> str:
-        has_clue = "PRIVATE KEY" in text
+    def hide(self, tracked: TrackedText) -> None:
+        if tracked.text not in self._clueless:
+            self._follow_clues(tracked)
+        # Only what looks like a key, or `PASSWORD=terraform; terraform destroy` would hide code.
+        for secret in filter(is_key_like, self._hidden):
+            tracked.replace(secret, MASK)
+
+    def _follow_clues(self, tracked: TrackedText) -> None:
+        has_clue = "PRIVATE KEY" in tracked.text
         if has_clue:
-            text = _PRIVATE_KEY.sub(rf"\1{MASK}\n", text)
-        lower = text.lower()
-        if _SHAPE_CLUES.are_in(lower):
-            text, has_clue = _KNOWN_SHAPE.sub(MASK, text), True
-            lower = text.lower()
+            keys = _PRIVATE_KEY.finditer(tracked.text)
+            tracked.edit([(key.end(1), key.end(), f"{MASK}\n") for key in keys])
+        lower = lower_ascii(tracked.text)
+        if has_long_word(tracked.text) and _SHAPE_CLUES.are_in(lower):
+            found = _matches(_KNOWN_SHAPE, tracked.text, _SHAPE_CLUES.lines(lower))
+            tracked.edit([(*token.span(), MASK) for token in found])
+            lower, has_clue = lower_ascii(tracked.text), True
+        if "@" in lower and self._mask(tracked, list(address_passwords(tracked.text))):
+            lower, has_clue = lower_ascii(tracked.text), True
         if _POSITION_CLUES.are_in(lower):
-            text, has_clue = _BY_POSITION.sub(self._mask_after_group, text), True
-            lower = text.lower()
+            found = _matches(_BY_POSITION, tracked.text, _POSITION_CLUES.lines(lower))
+            self._mask(tracked, [(each.end(each.lastindex or 0), each.end()) for each in found])
+            lower, has_clue = lower_ascii(tracked.text), True
         if _INTRODUCTION_CLUES.are_in(lower):
-            return self._mask_named_values(text)
-        if not has_clue and len(text) > len(self._clueless):
-            self._clueless = text
-        return text
+            self._mask(
+                tracked,
+                _named_values(tracked.text, _INTRODUCTION_CLUES.lines(lower)),
+            )
+            has_clue = True
+        if self._mask(tracked, random_literals(tracked.text)):
+            has_clue = True
+        if not has_clue and len(tracked.text) > len(self._clueless):
+            self._clueless = tracked.text
 
     def learn(self, text: str) -> None:
         """Note the secret variables in text that is too long to mask, at a fraction of the cost."""
         for found in islice(_SECRET_ASSIGNMENT.finditer(text), _MAX_REMEMBERED):
-            if not _NOT_SECRET.fullmatch(found[1]):
+            if may_be_secret(found[1]):
                 self._remember(found[1])
 
     def mask_name(self, name: str) -> str:
@@ -150,19 +189,36 @@ class Masker:
             name = name.replace(secret, MASK)
         return self.mask(name)
 
+    def _runs(self, value: str) -> bool:
+        return self._must_show is not None and self._must_show(value)
+
     def _remember(self, secret: str) -> None:
         if len(self._hidden) < _MAX_REMEMBERED and len(secret) >= _SHORTEST_REMEMBERED:
             self._hidden[secret] = None
 
-    def _mask_after_group(self, found: re.Match[str]) -> str:
-        kept = found[found.lastindex or 0]
-        self._remember(found[0].removeprefix(kept))
-        return kept + MASK
+    def _mask(self, tracked: TrackedText, spans: list[Span]) -> bool:
+        if not spans:
+            return False
+        edits = []
+        for start, end in merged(spans):
+            value = tracked.text[start:end]
+            if may_be_secret(value) and not self._runs(value):
+                self._remember(value)
+                edits.append((start, end, MASK))
+        tracked.edit(edits)
+        return True
 
-    def _mask_named_values(self, text: str) -> str:
-        pieces, done, at = [], 0, 0
-        quotes = _OpeningQuotes(text)
-        while introduction := _INTRODUCTION.search(text, at):
+
+def _matches(pattern: LazyPattern, text: str, lines: list[Span]) -> Iterator[re.Match[str]]:
+    for start, end in lines:
+        yield from pattern.finditer(text, start, end)
+
+
+def _named_values(text: str, lines: list[Span]) -> list[Span]:
+    spans, at = [], 0
+    quotes = _OpeningQuotes(text)
+    for start, end in lines:
+        while introduction := _INTRODUCTION.search(text, max(at, start), end):
             at = introduction.end()
             value = _NESTED_VALUE.match(text, at)
             if not value:
@@ -170,13 +226,17 @@ class Masker:
                 # A quote that closes a string is followed by code, however like a value it looks.
                 if not value or not (quotes.opens_at(at) or _is_json(text, at, value)):
                     value = _VALUE.match(text, at)
-            if value:
-                start, at = value.span(value.lastindex or 0)
-                if not _NOT_SECRET.fullmatch(text, start, at):
-                    self._remember(text[start:at])
-                    pieces += [text[done:start], MASK]
-                    done = at
-        return "".join([*pieces, text[done:]])
+            if value and not is_expression(text, at):
+                spans.append(_within_substitution(text, *value.span(value.lastindex or 0)))
+                at = spans[-1][1]
+    return spans
+
+
+def _within_substitution(text: str, start: int, end: int) -> Span:
+    """In sed's `s/KEY=old/KEY=new/`, a value ends with its half."""
+    opened = _OPEN_SUBSTITUTION.search(text, max(start - 200, 0), start)
+    closed = text.find(opened[1], start, end) if opened else -1
+    return start, end if closed < 0 else closed
 
 
 def _is_json(text: str, at: int, value: re.Match[str]) -> bool:

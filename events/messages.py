@@ -2,9 +2,12 @@
 
 from events.actions import Action, Place
 from events.base import Decision, Provider, Receipt, RemoteRoute, Value
+from events.inquiries import Inquiry, Selections
 from events.moments import Moment
+from events.options import YES_OR_NO, Options
 from events.policy import Policy
 from events.projects import Project
+from events.standing import NO_OFFERS, Offers, Ruling, StandingRule
 from events.stored import (
     Binding,
     CommandAccepted,
@@ -13,6 +16,7 @@ from events.stored import (
     Event,
     Fault,
     RunChange,
+    SessionContinued,
     TerminalAnswer,
 )
 from events.verdict import Evidence, Verdict
@@ -26,7 +30,10 @@ class Asker(Value, frozen=True):
     request_id: str
     input_hash: str
     dialog: Dialog
-    smart_allowed: bool = True
+    smart_allowed: bool = True  # If not, no rule allows it either.
+    options: Options = YES_OR_NO
+    has_session: bool = True  # Whether later requests can share its session.
+    is_certain: bool = True  # Whether the action is what will run, and not only a description.
 
 
 class Site(Value, frozen=True):
@@ -43,7 +50,7 @@ class _Message(Value, frozen=True, tag=True, array_like=True):
     pass
 
 
-class Errand(_Message, frozen=True):
+class Ticketed(_Message, frozen=True):
     """A message that its receiver answers with `Finished`."""
 
     ticket: int
@@ -54,40 +61,58 @@ class Errand(_Message, frozen=True):
 
 class Ask(_Message, frozen=True):
     asker: Asker
-    action: Action
+    action: Action | Inquiry
     project_dir: str  # Where the agent was started. It alone picks the project.
     cwd: str  # Chosen by the model. It only resolves relative paths.
     screen_only: bool = False  # Answered with `Screened`: nobody is asked and nothing is stored.
+    rules: tuple[StandingRule, ...] = ()  # Those that hold for it and are not in the file.
 
 
-class RefreshProjects(Errand, frozen=True):
+class RefreshProjects(Ticketed, frozen=True):
     pass
 
 
-class RemoveProject(Errand, frozen=True):
+class RemoveProject(Ticketed, frozen=True):
     project_id: str
 
 
-class FindSite(Errand, frozen=True):
+class FindSite(Ticketed, frozen=True):
     """By id, to start an agent there, or else by the folder that one was started in."""
 
     project_id: str
     folder: str
 
 
-ToRegistry = Ask | RefreshProjects | RemoveProject | FindSite
+class EditRules(Ticketed, frozen=True):
+    """With nothing to add or remove, the file is only read again."""
+
+    add: tuple[StandingRule, ...] = ()
+    remove: tuple[str, ...] = ()
+
+
+ToRegistry = Ask | RefreshProjects | RemoveProject | FindSite | EditRules
 
 # To the classifier.
 
 
 class Placed(_Message, frozen=True):
     asker: Asker
-    action: Action
+    action: Action | Inquiry
     place: Place
     project: Project
     branch: str | None
     screen_only: bool = False
+    rules: tuple[StandingRule, ...] = ()
 
+
+class RulesSeen(_Message, frozen=True):
+    """All that the file holds. The ledger is sent them too, with their secrets masked."""
+
+    rules: tuple[StandingRule, ...]
+    unreadable: bool = False
+
+
+ToClassifier = Placed | RulesSeen
 
 # To the ledger.
 
@@ -99,15 +124,20 @@ class Rated(_Message, frozen=True):
     verdict: Verdict
     evidence: Evidence | None
     too_large: bool = False
+    ruling: Ruling | None = None
+    offers: Offers = NO_OFFERS
+    inquiry: Inquiry | None = None
 
 
-class Respond(Errand, frozen=True):
+class Respond(Ticketed, frozen=True):
     command_id: str
     echo: Binding
     decision: Decision
     by: RemoteRoute
     channel: str | None = None
     message: str | None = None
+    option: str | None = None
+    selections: Selections = ()
 
 
 class SeenInTerminal(_Message, frozen=True):
@@ -130,6 +160,16 @@ class WaiterLost(_Message, frozen=True):
     fault: Fault = "waiter_lost"
 
 
+class Disowned(_Message, frozen=True):
+    approval_id: str
+
+
+class HandBack(_Message, frozen=True):
+    """Its terminal is to ask instead, unless it has an answer by now."""
+
+    approval_id: str
+
+
 class Due(_Message, frozen=True):
     approval_id: str
     seen: Moment  # The wall clock may step back before the ledger looks.
@@ -139,19 +179,23 @@ class ProjectsSeen(_Message, frozen=True):
     projects: tuple[Project, ...]
 
 
-class SetPolicy(Errand, frozen=True):
+class DropRules(Ticketed, frozen=True):
+    rule_ids: tuple[str, ...]
+
+
+class SetPolicy(Ticketed, frozen=True):
     policy: Policy
 
 
-class NoteCommand(Errand, frozen=True):
-    event: CommandAccepted | CommandRefused
+class NoteCommand(Ticketed, frozen=True):
+    event: CommandAccepted | CommandRefused | SessionContinued
 
 
-class NoteRun(Errand, frozen=True):
+class NoteRun(Ticketed, frozen=True):
     event: RunChange
 
 
-class Stop(Errand, frozen=True):
+class Stop(Ticketed, frozen=True):
     pass
 
 
@@ -162,8 +206,12 @@ ToLedger = (
     | SeenRunning
     | AnswerTaken
     | WaiterLost
+    | Disowned
+    | HandBack
     | Due
     | ProjectsSeen
+    | RulesSeen
+    | DropRules
     | SetPolicy
     | NoteCommand
     | NoteRun
@@ -187,6 +235,7 @@ class NotTaken(_Message, frozen=True):
 class Screened(_Message, frozen=True):
     request_id: str
     verdict: Verdict
+    ruling: Ruling | None = None
 
 
 class Committed(_Message, frozen=True):

@@ -7,7 +7,8 @@ from msgspec import Meta
 from events.base import Value
 
 MIN_TIMEOUT_SECONDS = 30
-MAX_TIMEOUT_SECONDS = 3600
+MAX_TIMEOUT_SECONDS = 12 * 3600
+RELEASED_MAX_TIMEOUT_SECONDS = 3600  # An end that does not understand more refuses it.
 
 TimeoutSeconds = Annotated[int, Meta(ge=MIN_TIMEOUT_SECONDS, le=MAX_TIMEOUT_SECONDS)]
 
@@ -17,6 +18,9 @@ class Policy(Value, frozen=True):
     approval_timeout_seconds: TimeoutSeconds = 600
     high_risk_by_text: bool = True
     guard_auto_mode: bool = True
+    guard_every_mode: bool = False  # A new home turns it on. An upgraded one must not change.
 
 
-STRICTEST_POLICY = Policy(smart_approvals_tier_a=False, high_risk_by_text=False)
+STRICTEST_POLICY = Policy(
+    smart_approvals_tier_a=False, high_risk_by_text=False, guard_every_mode=True
+)

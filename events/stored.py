@@ -3,10 +3,13 @@
 from typing import Literal
 
 from events.base import ActionType, Agent, Decision, Provider, Receipt, RemoteRoute, Tier, Value
+from events.inquiries import Inquiry, Selections
 from events.moments import Moment
+from events.options import YES_OR_NO, Options
 from events.policy import Policy
 from events.projects import Project
-from events.verdict import Evidence, Hints, Reason
+from events.standing import NO_OFFERS, Offers, StandingRule
+from events.verdict import Evidence, Hints, Marks, Reason
 
 FORMAT_VERSION = 1
 
@@ -14,7 +17,15 @@ FORMAT_VERSION = 1
 Dialog = Literal["open", "held", "none"]
 TerminalAnswer = Literal["allow", "deny", "unknown"]
 Fault = Literal[
-    "shutdown", "project_removed", "waiter_lost", "torn_log", "overloaded", "too_large", "run_ended"
+    "shutdown",
+    "project_removed",
+    "waiter_lost",
+    "torn_log",
+    "overloaded",
+    "too_large",
+    "run_ended",
+    "asker_left",
+    "refused_with_another",
 ]
 RunStatus = Literal["completed", "failed", "stopped"]
 RefusalCause = Literal[
@@ -25,6 +36,7 @@ RefusalCause = Literal[
     "already_settled",
     "late",
     "needs_step_up",
+    "not_offered",
 ]
 
 
@@ -63,6 +75,11 @@ class Requested(ApprovalEvent, frozen=True, tag="approval.requested"):
     deadline: Moment
     branch: str | None = None
     evidence: Evidence | None = None
+    marks: Marks = ()
+    options: Options = YES_OR_NO
+    offers: Offers = NO_OFFERS
+    asked_by: tuple[StandingRule, ...] = ()  # The person's rules that say to ask.
+    inquiry: Inquiry | None = None  # Masked. With one, it is a question or a plan, and no action.
 
     @property
     def binding(self) -> Binding:
@@ -73,11 +90,14 @@ class Requested(ApprovalEvent, frozen=True, tag="approval.requested"):
 
 class Decided(ApprovalEvent, frozen=True, tag="approval.decided"):
     decision: Decision
-    by: RemoteRoute | Literal["smart"]
+    by: RemoteRoute | Literal["smart", "rule"]
     echo: Binding | None = None
     command_id: str | None = None
     channel: str | None = None
     message: str | None = None
+    option: str | None = None  # Left out for the option that is named as its decision.
+    rules: tuple[StandingRule, ...] = ()  # Those that decided it, or that its option added.
+    selections: Selections = ()
 
 
 class Expired(ApprovalEvent, frozen=True, tag="approval.expired"):
@@ -98,6 +118,8 @@ class AnsweredInTerminal(ApprovalEvent, frozen=True, tag="approval.answered_in_t
 class HandedBack(ApprovalEvent, frozen=True, tag="approval.handed_back"):
     """Nobody could have seen it while Pagr held it, so the terminal asks instead."""
 
+    disowned: bool = False  # Because the gateway no longer accepts this machine.
+
 
 class Delivered(ApprovalEvent, frozen=True, tag="approval.delivered"):
     pass
@@ -105,6 +127,8 @@ class Delivered(ApprovalEvent, frozen=True, tag="approval.delivered"):
 
 class Unconfirmed(ApprovalEvent, frozen=True, tag="approval.unconfirmed"):
     """The agent never confirmed that it got the answer."""
+
+    fault: Fault | None = None  # Why the answer cannot have counted, where that is known.
 
 
 class Superseded(ApprovalEvent, frozen=True, tag="approval.superseded"):
@@ -151,6 +175,14 @@ class ProjectRemoved(_Event, frozen=True, tag="project.removed"):
     project_id: str
 
 
+class RulesChanged(_Event, frozen=True, tag="rules.changed"):
+    """A rule that is added again replaces the one with its id. Patterns are masked."""
+
+    added: tuple[StandingRule, ...] = ()
+    removed: tuple[str, ...] = ()
+    unreadable: bool = False  # Whether the rules file is, from here on.
+
+
 class BridgeStarted(_Event, frozen=True, tag="bridge.started"):
     version: str
 
@@ -161,6 +193,15 @@ class BridgeStopping(_Event, frozen=True, tag="bridge.stopping"):
 
 class LogRecovered(_Event, frozen=True, tag="log.recovered"):
     set_aside: str  # The file that holds the bytes of the interrupted write.
+
+
+class SessionContinued(_Event, frozen=True, tag="session.continued"):
+    """A message for a terminal session's own thread, on disk before it is sent. It is masked."""
+
+    session_id: str
+    provider: Agent
+    project_id: str
+    instruction: str
 
 
 class RunEvent(_Event, frozen=True):
@@ -177,6 +218,8 @@ class RunStarted(RunEvent, frozen=True, tag="run.started"):
     instruction: str
     read_only: bool = False
     display_name: str | None = None
+    copy_of: str | None = None  # The terminal session whose conversation it goes on from.
+    folder: str | None = None  # Where that session ran. Like evidence, it stays on the machine.
 
 
 class RunOpened(RunEvent, frozen=True, tag="run.opened"):
@@ -234,6 +277,9 @@ class Snapshot(_Event, frozen=True, tag="log.segment"):
     approvals: tuple[Approval, ...]
     commands: tuple[CommandAccepted, ...]
     runs: tuple[Run, ...] = ()
+    rules: tuple[StandingRule, ...] = ()
+    rule_uses: tuple[tuple[str, int], ...] = ()
+    rules_unreadable: bool = False
 
 
 Event = (
@@ -249,9 +295,11 @@ Event = (
     | PolicyChanged
     | ProjectRegistered
     | ProjectRemoved
+    | RulesChanged
     | BridgeStarted
     | BridgeStopping
     | LogRecovered
+    | SessionContinued
     | RunChange
     | Snapshot
 )

@@ -3,6 +3,8 @@
 import json
 import re
 
+from events.edits import TrackedText
+
 # Controls, characters that reorder or hide text, and the surrogates of undecodable bytes.
 _MISLEADING = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u00ad\u061c\u180e\u200b\u200e\u200f\u2028-\u202e"
@@ -22,14 +24,25 @@ def utf16_prefix(text: str, units: int) -> str:
 
 def visible(text: str) -> str:
     """Escape whatever could mislead a reader or drive a terminal. Newlines and tabs stay."""
-    if text.isascii() and text.replace("\n", "").isprintable():
-        return text
-    return _MISLEADING.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+    return text if _is_plain(text) else _MISLEADING.sub(_escape, text)
+
+
+def make_visible(tracked: TrackedText) -> None:
+    if not _is_plain(tracked.text):
+        tracked.sub(_MISLEADING, _escape)
+
+
+def _is_plain(text: str) -> bool:
+    return text.replace("\n", "").replace("\t", "").isprintable()  # Nothing misleading is.
+
+
+def _escape(found: re.Match[str]) -> str:
+    return found[0].encode("unicode_escape").decode()
 
 
 def one_line(text: str, width: int | None = None) -> str:
     """`visible` text for a place that has one line, cut to `width` characters if given."""
-    line = visible(text).replace("\n", "⏎").replace("\t", " ")
+    line = str(text) if text.isprintable() else visible(text).replace("\n", "⏎").replace("\t", " ")
     return line if width is None or len(line) <= width else line[: width - 1] + "…"
 
 

@@ -8,6 +8,9 @@ from events.facts import Fact
 
 MAX_PREVIEW_UNITS = 1500
 
+# Where in a preview the parts that set the tier are: start and end, in characters and in order.
+Marks = tuple[tuple[int, int], ...]
+
 
 class Hints(Value, frozen=True):
     touches_outside_project: bool = False
@@ -36,6 +39,7 @@ class Verdict(Value, frozen=True):
     hints: Hints
     reasons: tuple[Reason, ...]
     preview: str
+    marks: Marks = ()
 
 
 class Evidence(Value, frozen=True):

@@ -15,6 +15,17 @@ def main() -> None:
     if __name__ == "__main__":
         _restore_own_installation()
 
+    if sys.argv[1:] in (["daemon", "supervise"], ["daemon", "supervise", "--background"]):
+        from contextlib import suppress
+
+        from events.errors import PagrError
+        from pagr.services.supervisor import supervise
+
+        # It runs all day, and the CLI would double its memory. That only has to word a failure.
+        with suppress(PagrError, OSError):
+            supervise("--background" in sys.argv)
+            return
+
     from pagr.cli.app import run
 
     run()

@@ -3,10 +3,11 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tools.dashboard_client import Dashboard
-from tools.fake_telegram import FakeTelegram
-from tools.running_pagr import RunningPagr
-from tools.scratch import Scratch
+from tools.drivers.dashboard_client import Dashboard
+from tools.drivers.running_pagr import RunningPagr
+from tools.drivers.scratch import STAND_INS, Scratch
+from tools.fakes import fake_claude
+from tools.fakes.fake_telegram import FakeTelegram
 
 settings.register_profile(
     "seeded",
@@ -17,6 +18,30 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+# Minutes of real processes or seeds. `just test-long` and CI run them.
+LONG = (
+    "tests/e2e/",
+    "tests/channels/",
+    "tests/compatibility/test_mixed_versions.py",
+    "tests/compatibility/test_upgrade.py",
+    "tests/integration/",
+    "tests/simulation/test_planted_bugs.py",
+    "tests/simulation/test_seeds.py::test_a_burst",
+    "tests/unit/classifier/test_no_disguise.py",
+)
+# The main path through real processes stays in the quick command.
+QUICK = tuple(
+    f"tests/integration/test_{name}.py"
+    for name in ("ask", "audit", "classify_command", "dashboard", "hook", "imports", "texting")
+)
+
+
+def pytest_itemcollected(item):
+    if item.nodeid.startswith(LONG) and not item.nodeid.startswith(QUICK):
+        item.add_marker("long")
+        if hasattr(item.module, "chromium"):
+            item.add_marker("browser")
+
 
 @pytest.fixture(autouse=True)
 def scratch_home(tmp_path, monkeypatch):
@@ -24,8 +49,9 @@ def scratch_home(tmp_path, monkeypatch):
     home = tmp_path.resolve() / "home"
     home.mkdir()
     monkeypatch.setenv("HOME", str(home))
+    monkeypatch.setenv("PATH", STAND_INS, prepend=os.pathsep)
     for name in list(os.environ):
-        if name.startswith(("PAGR_", "CLAUDE", "CODEX", "ANTHROPIC", "XDG_", "GIT_")):
+        if name.startswith(("PAGR_", "CLAUDE", "CODEX", "COPILOT", "ANTHROPIC", "XDG_", "GIT_")):
             monkeypatch.delenv(name)
     return home
 
@@ -33,6 +59,12 @@ def scratch_home(tmp_path, monkeypatch):
 @pytest.fixture
 def scratch(scratch_home):
     return Scratch(scratch_home)
+
+
+@pytest.fixture
+def stand_in_claude(scratch):
+    """Name it in `usefixtures`, so that it comes before `pagr`."""
+    fake_claude.put_on_path(scratch)
 
 
 @pytest.fixture

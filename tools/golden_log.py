@@ -10,18 +10,24 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
+from actors.classifier import inquiries
 from actors.classifier.evidence import classify_with_evidence
+from actors.classifier.standing.assessment import classify_and_assess
+from actors.classifier.standing.index import RuleIndex, Rules
 from events import messages, stored
 from events.actions import AccessFiles, Action, FileAccess, Place, RunCommand
 from events.base import Decision, Receipt, RemoteRoute
 from events.book import Book
 from events.decide import decide, resume
 from events.facts import PathKind
+from events.inquiries import Choice, Inquiry, Plan, Question, Questions, Selection, Selections
 from events.moments import Moment, to_iso
 from events.policy import Policy
 from events.projects import Project
 from events.records import Head, seal_batch, segment_name
+from events.standing import StandingRule, new_rule
 from events.verdict import Evidence, Verdict
 from pagr.audit.chain import read_chain
 from pagr.audit.replay import Replay
@@ -81,23 +87,45 @@ class LogWriter:
         project: Project = API,
         dialog: stored.Dialog = "open",
         session_id: str = "ses_" + "b" * 32,
+        with_rules: bool = False,
     ) -> stored.Requested:
+        """`with_rules` matches the rules in force to it, and makes its offers."""
         action = RunCommand(what) if isinstance(what, str) else what
+        root = f"/home/ada/{project.display_name}"
+        place = Place(root, root, "/home/ada", "/home/ada/.pagr", "main")
         if (action, project) not in self._verdicts:
-            root = f"/home/ada/{project.display_name}"
-            place = Place(root, root, "/home/ada", "/home/ada/.pagr", "main")
             self._verdicts[action, project] = classify_with_evidence(action, place, _EmptyFolders())
         asker = messages.Asker("claude", session_id, self._new_id("req"), "0" * 64, dialog)
         rated = messages.Rated(asker, project, "main", *self._verdicts[action, project])
+        if with_rules:
+            rules = Rules([RuleIndex(self.book.rules.values())], project.project_id, session_id)
+            _, ruling, offers = classify_and_assess(action, place, _EmptyFolders(), rules)
+            rated = replace(rated, ruling=ruling, offers=offers)
         request = self.tell(rated)[0]
         assert isinstance(request, stored.Requested)
         return request
 
+    def inquire(self, inquiry: Inquiry, dialog: stored.Dialog = "open") -> stored.Requested:
+        root = f"/home/ada/{API.display_name}"
+        shown = inquiries.masked(inquiry, Place(root, root, "/home/ada", "/home/ada/.pagr"))
+        asker = messages.Asker("claude", "ses_" + "b" * 32, self._new_id("req"), "0" * 64, dialog)
+        verdict = inquiries.verdict_for(inquiry)
+        request = self.tell(messages.Rated(asker, API, "main", verdict, None, inquiry=shown))[0]
+        assert isinstance(request, stored.Requested)
+        return request
+
     def answer(
-        self, request: stored.Requested, decision: Decision, by: RemoteRoute = "text"
-    ) -> None:
+        self,
+        request: stored.Requested,
+        decision: Decision,
+        by: RemoteRoute = "text",
+        option: str | None = None,
+        selections: Selections = (),
+        message: str | None = None,
+    ) -> Sequence[stored.Event]:
         channel = "telegram" if by == "text" else None
-        self.tell(messages.Respond(0, self._new_id("cmd"), request.binding, decision, by, channel))
+        reply = messages.Respond(0, self._new_id("cmd"), request.binding, decision, by, channel)
+        return self.tell(replace(reply, option=option, selections=selections, message=message))
 
     def deliver(self, request: stored.Requested) -> None:
         self.tell(messages.AnswerTaken(request.approval_id))
@@ -128,7 +156,15 @@ class LogWriter:
 
 def write_log(folder: Path) -> None:
     log = LogWriter(folder)
-    for day in (_answers_by_text, _the_terminal_and_silence, _faults, _started_runs):
+    for day in (
+        _answers_by_text,
+        _the_terminal_and_silence,
+        _faults,
+        _started_runs,
+        _standing_rules,
+        _questions_and_plans,
+        _carrying_on,
+    ):
         day(log)
 
 
@@ -210,6 +246,77 @@ def _started_runs(log: LogWriter) -> None:
     log.start_run("explain the build", read_only=True)
     log.wait(60)
     log.start(log.book.policy)  # After a crash.
+
+
+def _standing_rules(log: LogWriter) -> None:
+    def ask(command: str, decision: Decision | None = None, option: str | None = None) -> None:
+        request = log.ask(command, with_rules=True)
+        log.wait(10)
+        if decision:
+            log.answer(request, decision, option=option)
+        log.deliver(request)
+
+    log.tell(messages.SetPolicy(0, Policy(smart_approvals_tier_a=True)))
+    written: tuple[StandingRule, ...] = (
+        new_rule("allow", "@local-work", None),
+        new_rule("ask", "git log", API.project_id),
+        new_rule("deny", "terraform", None, reason="Use CI"),
+    )
+    log.tell(messages.RulesSeen(written))
+    ask("uv run pytest -x")
+    ask("git log", "allow")
+    ask("terraform destroy")
+    ask("make dev", "allow", "always")
+    written += (new_rule("allow", "make dev", API.project_id),)
+    log.tell(messages.RulesSeen(written))
+    ask("npm run seed", "allow", "sess")
+    ask("pnpm add left-pad", "deny", "never")
+    log.roll()  # With rules of the file's, of a session's, and one that is not yet saved.
+    ask("make dev && npm run seed")
+    log.tell(messages.RulesSeen((), unreadable=True))
+    ask("make dev", "allow")
+    ask("pnpm add left-pad")
+    log.tell(messages.RulesSeen(written[1:]))
+    log.tell(messages.DropRules(0, tuple(log.book.temporary_rules)))
+
+
+def _questions_and_plans(log: LogWriter) -> None:
+    stores = Choice("Postgres", "Already in use"), Choice("SQLite")
+    store = Question("Which database?", stores, "Storage")
+    checks = Question("Which checks?", (Choice("Lint"), Choice("Types")), takes_several=True)
+    plan = Plan(text="# Refunds\n\n1. Add the table.\n2. Test it.", mode="it asks before each edit")
+
+    log.tell(messages.SetPolicy(0, Policy(approval_timeout_seconds=12 * 3600)))
+    three = log.inquire(Questions((store, checks, Question("What is it called?"))))
+    log.roll()  # With a question pending.
+    log.wait(7200)
+    log.answer(three, "allow", option="answer")
+    given = Selection((1,)), Selection((0, 1)), Selection(words="refunds")
+    log.answer(three, "allow", option="answer", selections=given)
+    log.deliver(three)
+    first = log.inquire(plan)
+    log.answer(first, "deny", message="Test it first")
+    log.deliver(first)
+    second = log.inquire(plan)
+    log.answer(second, "allow", "dashboard")
+    log.deliver(second)
+    secret = log.inquire(Questions((Question("The password?", is_secret=True),)))
+    log.tell(messages.SeenInTerminal(secret.approval_id, "allow", "PostToolUse"))
+    ignored = log.inquire(Questions((store,))), log.inquire(plan, "none")
+    log.wait(12 * 3600)
+    for request in ignored:
+        log.tell(messages.Due(request.approval_id, log.now))
+        log.deliver(request)
+
+
+def _carrying_on(log: LogWriter) -> None:
+    terminal, copy, task = "ses_" + "b" * 32, "ses_" + "e" * 32, "open the PR"
+    told = stored.SessionContinued("ses_" + "f" * 32, "codex", API.project_id, task)
+    log.tell(messages.NoteCommand(0, told))
+    start = stored.RunStarted(copy, log.now.wall_ms, "claude", API.project_id, "checkout-api", task)
+    log.note_run(replace(start, copy_of=terminal, folder="/home/ada/checkout-api"))
+    log.wait(30)
+    log.note_run(stored.RunEnded(copy, log.now.wall_ms, "completed", "It is open."))
 
 
 def main(folder: Path) -> None:

@@ -5,11 +5,16 @@ from collections.abc import Awaitable, Callable
 
 import trio
 
+from actors.classifier import inquiries, uncertainty
 from actors.classifier.core import RULE_TOO_LARGE
 from actors.classifier.evidence import classify_with_evidence
+from actors.classifier.judging.trace import Trace
+from actors.classifier.standing.assessment import assess
+from actors.classifier.standing.index import RuleIndex, Rules
 from actors.mailbox import Mailbox, encode
 from events.facts import Facts
-from events.messages import Placed, Rated, Screened, ToLedger, ToTransport
+from events.inquiries import Inquiry
+from events.messages import Placed, Rated, RulesSeen, Screened, ToClassifier, ToLedger, ToTransport
 
 # Runs a slow function without holding up the other actors.
 Offload = Callable[[Callable[[], Rated]], Awaitable[Rated]]
@@ -23,7 +28,7 @@ _MAY_EXPAND = re.compile(rb"[*{]")  # A few bytes of globs or braces can be a lo
 class Classifier:
     def __init__(
         self,
-        inbox: Mailbox[Placed],
+        inbox: Mailbox[ToClassifier],
         ledger: Mailbox[ToLedger],
         transport: Mailbox[ToTransport],
         facts: Facts,
@@ -34,6 +39,7 @@ class Classifier:
         self._transport = transport
         self._facts = facts
         self._offload = offload
+        self._rules = RuleIndex()
         self._lane = trio.Semaphore(2)
         self._huge_lane = trio.Semaphore(1)  # Bounds memory, and keeps the rest from queueing.
 
@@ -41,6 +47,9 @@ class Classifier:
         async with trio.open_nursery() as nursery:
             while True:
                 for placed in await self._inbox.receive_batch(_MAX_BATCH):
+                    if isinstance(placed, RulesSeen):
+                        self._rules = RuleIndex(placed.rules)
+                        continue
                     action = encode(placed.action)
                     if len(action) <= _INLINE_BYTES and not _MAY_EXPAND.search(action):
                         await self._pass_on(placed, self._rate(placed))
@@ -54,11 +63,24 @@ class Classifier:
 
     async def _pass_on(self, placed: Placed, rated: Rated) -> None:
         if placed.screen_only:
-            await self._transport.send(Screened(placed.asker.request_id, rated.verdict))
+            await self._transport.send(
+                Screened(placed.asker.request_id, rated.verdict, rated.ruling)
+            )
         else:
             self._ledger.post(rated)
 
     def _rate(self, placed: Placed) -> Rated:
-        verdict, evidence = classify_with_evidence(placed.action, placed.place, self._facts)
+        action, place, asker, trace = placed.action, placed.place, placed.asker, Trace()
+        if isinstance(action, Inquiry):
+            verdict, shown = inquiries.verdict_for(action), inquiries.masked(action, place)
+            return Rated(asker, placed.project, placed.branch, verdict, None, inquiry=shown)
+        verdict, evidence = classify_with_evidence(action, place, self._facts, trace)
+        if not asker.is_certain:
+            verdict, evidence = uncertainty.doubted(verdict, evidence)
+        indexes = self._rules, RuleIndex(placed.rules)
+        rules = Rules(indexes, placed.project.project_id, asker.session_id)
+        _, ruling, offers = assess(action, place, self._facts, rules, verdict, trace)
         too_large = verdict.reasons[0].rule == RULE_TOO_LARGE
-        return Rated(placed.asker, placed.project, placed.branch, verdict, evidence, too_large)
+        return Rated(
+            asker, placed.project, placed.branch, verdict, evidence, too_large, ruling, offers
+        )

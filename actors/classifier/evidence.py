@@ -1,5 +1,7 @@
 """Keeping what a verdict rested on, so that it can be reached again without the disk."""
 
+import json
+import posixpath
 import re
 from functools import lru_cache
 from typing import cast
@@ -7,7 +9,10 @@ from typing import cast
 import msgspec
 from msgspec.structs import replace
 
-from actors.classifier.core import classify
+from actors.classifier.core import classify, classify_with_masker
+from actors.classifier.credentials.masker import CommandMasker
+from actors.classifier.judging.findings import Findings
+from actors.classifier.judging.tool_arguments import shown_arguments
 from events.actions import (
     AccessFiles,
     Action,
@@ -19,8 +24,8 @@ from events.actions import (
     UseTool,
     WidenSandbox,
 )
+from events.edits import TrackedText
 from events.facts import Fact, Facts, PathKind
-from events.masking import mask_secrets
 from events.verdict import Evidence, Verdict
 
 _ACTION_BYTES = 18_000
@@ -34,21 +39,25 @@ _PARTIAL_WORD = re.compile(r"\S{1,512}\Z")
 Answer = str | tuple[str, ...] | None
 
 
-def classify_with_evidence(action: Action, place: Place, facts: Facts) -> tuple[Verdict, Evidence]:
+def classify_with_evidence(
+    action: Action, place: Place, facts: Facts, findings: Findings | None = None
+) -> tuple[Verdict, Evidence]:
     recorder = _RecordingFacts(facts)
-    verdict = classify(action, place, recorder)
-    kept_action = _Keeper(_ACTION_BYTES).action(_without_secret_files(action, verdict))
+    verdict, masker = classify_with_masker(action, place, recorder, facts.resolve, findings)
+    if place.other_roots:  # No tier rests on them, and each record would repeat them.
+        place = replace(place, other_roots=())
+    kept_action = _Keeper(_ACTION_BYTES, masker).action(_without_secret_files(action, verdict))
     kept_place = _kept_place(place)
     seen = tuple(recorder.seen.values())
     # A path can hold a secret with nothing to mark it as one, and is no use without its action.
-    kept_facts = _Keeper(_FACT_BYTES).facts(seen) if kept_action == action else ()
+    kept_facts = _Keeper(_FACT_BYTES, masker).facts(seen) if kept_action == action else ()
     exact = (kept_action, kept_place, kept_facts) == (action, place, seen)
     return verdict, Evidence(kept_action, kept_place, kept_facts, exact)
 
 
 @lru_cache(maxsize=8)
 def _kept_place(place: Place) -> Place:
-    return _Keeper(_PLACE_BYTES).place(place)
+    return _Keeper(_PLACE_BYTES, CommandMasker()).place(place)
 
 
 def _without_secret_files(action: Action, verdict: Verdict) -> Action:
@@ -59,12 +68,25 @@ def _without_secret_files(action: Action, verdict: Verdict) -> Action:
     return replace(action, command=action.command[: heredoc.end()]) if heredoc else action
 
 
+def _kept_arguments(action: UseTool) -> str:
+    """As they are shown. If that changes only their spacing, as they came, so that replay works."""
+    shown = shown_arguments(action)
+    try:
+        # Pairs, since a repeated key would hide its first value from the comparison.
+        given, kept = (
+            json.loads(text, object_pairs_hook=list) for text in (action.arguments, shown)
+        )
+    except (ValueError, RecursionError):
+        return shown
+    return action.arguments if given == kept else shown
+
+
 def reclassify(evidence: Evidence) -> Verdict | None:
     """None if something was masked or cut, or if today's rules ask a question not recorded."""
     if not evidence.exact:
         return None
     facts = _RecordedFacts(evidence.facts)
-    verdict = classify(evidence.action, evidence.place, facts)
+    verdict = classify(evidence.action, evidence.place, facts, posixpath.normpath)
     return None if facts.missed else verdict
 
 
@@ -115,26 +137,32 @@ class _RecordedFacts:
 class _Keeper:
     """Makes values fit to store: masked, encodable, and together within a number of bytes."""
 
-    def __init__(self, room: int) -> None:
+    def __init__(self, room: int, masker: CommandMasker) -> None:
+        self._masker = masker
         self._room = room
 
     def action(self, action: Action) -> Action:
         match action:
             case RunCommand():
-                return replace(action, command=self._text(action.command))
+                command = TrackedText(action.command)
+                self._masker.hide_words(command)
+                return replace(action, command=self._text(command.text))
             case AccessFiles() | WidenSandbox():
                 return replace(action, files=self._files(action.files))
             case Fetch():
                 return Fetch(self._text(action.target))
             case UseTool():
-                return UseTool(self._text(action.name), self._text(action.arguments))
+                arguments = TrackedText(_kept_arguments(action))
+                self._masker.hide_in_arguments(arguments)
+                return UseTool(self._text(action.name), self._text(arguments.text))
             case OtherAction():
                 return OtherAction(self._text(action.description))
 
     def place(self, place: Place) -> Place:
         root, home, pagr_home = map(self._text, (place.root, place.home, place.pagr_home))
         branch = place.default_branch and self._text(place.default_branch)
-        return Place(root, self._text(place.cwd), home, pagr_home, branch)
+        rules_file = place.rules_file and self._text(place.rules_file)
+        return Place(root, self._text(place.cwd), home, pagr_home, branch, (), rules_file)
 
     def facts(self, facts: tuple[Fact, ...]) -> tuple[Fact, ...]:
         kept = []
@@ -158,7 +186,7 @@ class _Keeper:
             self._room -= _ITEM_BYTES
             if self._room <= 0:
                 break
-            kept.append(FileAccess(self._text(file.path), file.op))
+            kept.append(replace(file, path=self._text(file.path)))
         return tuple(kept)
 
     def _text(self, text: str) -> str:
@@ -166,7 +194,7 @@ class _Keeper:
         if len(text) > room:  # Half of a secret might not be recognised.
             tail = max(room - 512, 0)
             text = text[:tail] + _PARTIAL_WORD.sub("", text[tail:room])
-        text = mask_secrets(text if text.isascii() else _SURROGATE.sub("\ufffd", text))
+        text = self._masker.mask(text if text.isascii() else _SURROGATE.sub("\ufffd", text))
         while (size := len(msgspec.json.encode(text))) > room + 2:
             text = text[: len(text) * room // size]
         self._room -= size + 1

@@ -1,64 +1,78 @@
 """What the person is shown. It leaves the machine, so it holds no secret, root or file contents."""
 
-import json
-import posixpath
 import re
+from collections.abc import Sequence
 
-from actors.classifier.contents import FileContents
-from actors.classifier.findings import Finding
+from actors.classifier.credentials.masker import CommandMasker
+from actors.classifier.description import describe
+from actors.classifier.judging.contents import FileContents
+from actors.classifier.judging.findings import Finding
+from actors.classifier.shell.origins import Written, spans_of
 from actors.classifier.shell.values import UNKNOWN, UNKNOWN_VALUE
-from events.actions import (
-    AccessFiles,
-    Action,
-    Fetch,
-    FileAccess,
-    OtherAction,
-    Place,
-    RunCommand,
-    UseTool,
-    WidenSandbox,
-)
+from events.actions import Action, Place, RunCommand, UseTool
+from events.base import Tier
 from events.containment import is_under
-from events.excerpts import folder_pattern
-from events.masking import Masker
-from events.text import one_line, utf16_length, utf16_prefix, visible
-from events.verdict import MAX_PREVIEW_UNITS, Reason
+from events.edits import Span, TrackedText, merged
+from events.redaction import WINDOW, Redactor
+from events.roots import Resolve
+from events.text import make_visible, one_line, utf16_length, utf16_prefix, visible
+from events.verdict import MAX_PREVIEW_UNITS, Marks, Reason
 
-ROOT_MARKER = "[project]"
 MAX_PART_LENGTH = 200
 _MAX_PATH_LENGTH = 80
 _MAX_DECIDING_UNITS = 600
-_WINDOW = 12_000  # Text past this is never shown, so it need not be masked.
-_PARTIAL_WORD = re.compile(r"\S{1,512}\Z")
 _PADDING = re.compile(r"[ \t]{40,}|\n(?:[ \t]*+\n){5,}")
-_CONTENT_KEY = re.compile(r"(?i)contents?|(?:new|old|file)_?(?:str(?:ing)?|text|source)|patch|diff")
 
 
-class Redactor:
-    """Give it the whole request first: what is secret there is then hidden in each excerpt."""
+class RequestRedactor(Redactor):
+    """For one request, whose parts and paths are shown more than once."""
 
-    def __init__(self, place: Place) -> None:
-        self.place = place
-        self._masker = Masker()
+    def __init__(self, place: Place, masker: CommandMasker, resolve: Resolve | None = None) -> None:
+        self.place, self.masker = place, masker
+        super().__init__(place.root, place.other_roots, place.home, resolve, masker)
         self._done: dict[str, str] = {}
+        self._described = self._unread = ""
+        self._is_untouched = False  # Then no command of the request has anything to hide either.
+
+    def is_clear(self, text: str) -> bool:
+        return (
+            self._is_untouched
+            and isinstance(text, Written)
+            and text.verbatim
+            and text in self._described
+        )
 
     def redact(self, text: str) -> str:
-        """At most the first `_WINDOW` characters, masked and without the root or home."""
+        if self.is_clear(text):
+            return str(text)
         if text not in self._done:
-            shown = text
-            if len(text) > _WINDOW:  # Half of a secret might not be recognised.
-                self._masker.learn(text)
-                shown = text[: _WINDOW - 512] + _PARTIAL_WORD.sub("", text[_WINDOW - 512 : _WINDOW])
-            for folder, marker in ((self.place.root, ROOT_MARKER), (self.place.home, "~")):
-                if folder in shown and folder != "/":
-                    shown = folder_pattern(folder).sub(marker, shown)
-            self._done[text] = self._masker.mask(shown)
+            self.conceal_excerpt(TrackedText(str(text)))
         return self._done[text]
+
+    def conceal_request(self, tracked: TrackedText, action: Action, command_start: int) -> None:
+        text = self._described = tracked.text
+        if isinstance(action, RunCommand):
+            self._unread = "" if text.endswith(action.command) else action.command
+            self.masker.hide_words(tracked, command_start)
+        elif isinstance(action, UseTool):
+            self.masker.hide_in_arguments(tracked)
+        self.conceal(tracked)
+        self._is_untouched = tracked.text == text
+        self._done[text] = tracked.text
+
+    def conceal_excerpt(self, tracked: TrackedText) -> None:
+        text = tracked.text
+        if self._unread and text not in self._described:  # It may come from a folded heredoc.
+            self.masker.hide_words(TrackedText(self._unread))
+            self._unread = ""
+        self.masker.hide_in_excerpt(tracked)
+        self.conceal(tracked)
+        self._done[text] = tracked.text
 
     def path(self, path: str) -> str:
         root = self.place.root
         relative = path[len(root) + 1 :] if is_under(path, root) else ""
-        return self._masker.mask_name(self.redact(relative or path))
+        return self.name(self.redact(relative or path))
 
     def reason(self, finding: Finding) -> Reason:
         rule, phrase = finding.rule, finding.rule.phrase
@@ -71,91 +85,116 @@ class Redactor:
         return Reason(rule.id, rule.tier, phrase, part)
 
 
-def build(action: Action, redactor: Redactor, contents: FileContents, deciding: Finding) -> str:
-    text = _describe(action, redactor, contents)
-    shown = _displayed(redactor.redact(text))
-    if len(text) <= _WINDOW and utf16_length(shown) <= MAX_PREVIEW_UNITS:
-        return shown
-    ending = f"\n[cut: the whole is {len(text):,} characters]"
-    part = _displayed(redactor.redact(deciding.part))
-    if part not in utf16_prefix(shown, MAX_PREVIEW_UNITS - utf16_length(ending)):
-        ending += f"\n[Tier {deciding.rule.tier} for] {_shorten(part, redactor, deciding)}"
-    return utf16_prefix(shown, MAX_PREVIEW_UNITS - utf16_length(ending)) + ending
+def build(
+    action: Action,
+    redactor: RequestRedactor,
+    contents: FileContents,
+    deciding: Finding,
+    spans: list[Span],
+) -> tuple[str, Marks]:
+    """The preview, and where `spans` are in it."""
+    tier, own = deciding.rule.tier, spans_of(deciding.part)
+    # A Tier C finding may rest on text that is far from its command, such as a heredoc's line.
+    needed = [*own, *(deciding.where if tier == "C" else ())]
+    tracked, command_start = _described(
+        action, redactor, contents, [*needed, *merged(spans)] if spans else needed
+    )
+    text, in_text = tracked.text, tracked.spans
+    redactor.conceal_request(tracked, action, command_start)
+    _display(tracked)
+    shown, marked = tracked.text, tracked.spans[len(needed) :]
+    if len(text) <= WINDOW and utf16_length(shown) <= MAX_PREVIEW_UNITS:
+        return shown, _marks(shown, marked, tier)
+    ending, kept = f"\n[cut: the whole is {len(text):,} characters]", TrackedText("")
+    room = len(utf16_prefix(shown, MAX_PREVIEW_UNITS - utf16_length(ending)))
+    lost = next((at for at in range(len(needed)) if tracked.spans[at][1] > room), None)
+    if lost is not None:
+        part = deciding.part if lost < len(own) else text[slice(*in_text[lost])].strip()
+        kept = _shorten(part, redactor, deciding.path, _words_in(part, spans))
+        ending += f"\n[Tier {tier} for] {kept.text}"
+    start = utf16_prefix(shown, MAX_PREVIEW_UNITS - utf16_length(ending))
+    shown = start + ending
+    marked = [(begin, min(end, len(start))) for begin, end in marked if begin < len(start)]
+    at = len(shown) - len(kept.text)
+    marked += [(at + begin, at + end) for begin, end in kept.spans or [(0, len(kept.text))]]
+    return shown, _marks(shown, marked, tier, len(start))
 
 
 def after_fault(action: Action, place: Place) -> str:
     """Heredocs can no longer be told from commands, so only the first line is shown."""
     try:
-        redactor = Redactor(place)
-        first, _, rest = _describe(action, redactor, FileContents()).partition("\n")
-        return one_line(redactor.redact(first), 600) + (
-            "\n[cut: more lines follow]" if rest else ""
-        )
+        redactor = RequestRedactor(place, CommandMasker())
+        tracked, command_start = _described(action, redactor, FileContents(), [])
+        redactor.conceal_request(tracked, action, command_start)
+        first, _, rest = tracked.text.partition("\n")
+        return one_line(first, 600) + ("\n[cut: more lines follow]" if rest else "")
     except Exception:
         return "[this request could not be shown]"
 
 
-def _shorten(part: str, redactor: Redactor, deciding: Finding) -> str:
-    if utf16_length(part) <= _MAX_DECIDING_UNITS:
-        return part
+def _described(
+    action: Action, redactor: RequestRedactor, contents: FileContents, spans: list[Span]
+) -> tuple[TrackedText, int]:
+    """The action in words, and where in them a command starts, after any notes."""
+    tracked = describe(action, redactor.place, contents, redactor.path, [*spans, (0, 1)])
+    *tracked.spans, (start, _) = tracked.spans
+    return tracked, start
+
+
+def _marks(shown: str, spans: Sequence[Span], tier: Tier, length: int | None = None) -> Marks:
+    """Where no one part set the tier, as in a loop of harmless commands, the whole did."""
+    if tier == "A":
+        return ()
+    return _trimmed(shown, spans) or _trimmed(shown, [(0, length or len(shown))])
+
+
+def _trimmed(shown: str, spans: Sequence[Span]) -> Marks:
+    marks = []
+    for start, end in merged(spans):
+        part = shown[start:end]
+        if words := part.strip():
+            begin = start + len(part) - len(part.lstrip())
+            marks.append((begin, begin + len(words)))
+    return tuple(marks)
+
+
+def _words_in(part: str, spans: list[Span]) -> list[Span]:
+    """What is marked in `part`, counted from its start, unless that is all of it."""
+    if not isinstance(part, Written) or not part.verbatim:
+        return []
+    first, last = part.span
+    inside = [(a - first, b - first) for a, b in merged(spans) if first <= a and b <= last]
+    return [] if inside == [(0, len(part))] else inside
+
+
+def _shorten(part: str, redactor: RequestRedactor, path: str, words: list[Span]) -> TrackedText:
+    tracked = TrackedText(str(part), words)
+    if not redactor.is_clear(part):
+        redactor.conceal_excerpt(tracked)
+    _display(tracked)
+    shown = tracked.text
+    if utf16_length(shown) <= _MAX_DECIDING_UNITS:
+        return tracked
     # What matters in a long command is the path that was named, or else likely to be at one end.
-    named = redactor.path(_spelled(deciding.path))
-    last = visible(named) if named else part if len(deciding.part) <= _WINDOW else ""
-    return f"{utf16_prefix(part, _MAX_DECIDING_UNITS // 2)} […] {last[-_MAX_DECIDING_UNITS // 4 :]}"
+    named = redactor.path(_spelled(path))
+    last = visible(named) if named else shown if len(part) <= WINDOW else ""
+    start = utf16_prefix(shown, _MAX_DECIDING_UNITS // 2)
+    last = last[-_MAX_DECIDING_UNITS // 4 :]
+    short = f"{start} […] {last}"
+    return TrackedText(short, [(len(short) - len(last), len(short))] if words and named else [])
 
 
 def _spelled(path: str) -> str:
     return path.replace(UNKNOWN_VALUE, "…").replace(UNKNOWN, "")
 
 
-def _displayed(text: str) -> str:
-    may_be_padded = "\t" in text or " " * 40 in text or "\n\n\n" in text or " \n" in text
-    return visible(_PADDING.sub(_name_padding, text) if may_be_padded else text)
+def _display(tracked: TrackedText) -> None:
+    text = tracked.text.replace("\t", " ")
+    if " " * 40 in text or ("\n" in text and "\n" * 6 in text.replace(" ", "")):
+        tracked.sub(_PADDING, _name_padding)
+    make_visible(tracked)
 
 
 def _name_padding(blanks: re.Match[str]) -> str:
     """A long run of blanks could push the rest of a command out of sight."""
     return "\n[blank lines]\n" if blanks[0][0] == "\n" else f" [{len(blanks[0])} blanks] "
-
-
-def _describe(action: Action, redactor: Redactor, contents: FileContents) -> str:
-    place = redactor.place
-    match action:
-        case RunCommand(command, leaves_sandbox):
-            notes = "[outside the sandbox] " if leaves_sandbox else ""
-            if place.cwd.rstrip("/") != place.root:
-                notes += f"[in {one_line(redactor.path(place.cwd), 200)}] "
-            return notes + contents.fold(command)
-        case AccessFiles(files):
-            return "\n".join(_file_line(file, place) for file in files) or "[no files]"
-        case WidenSandbox(network, files):
-            wanted = ["network access"] * network + [_file_line(file, place) for file in files]
-            return "\n".join(["widen the sandbox", *wanted])
-        case Fetch(target):
-            return f"fetch {target}"
-        case UseTool(name, arguments):
-            return f"{name} {_without_contents(arguments)}".rstrip()
-        case OtherAction(description):
-            return description
-
-
-def _file_line(file: FileAccess, place: Place) -> str:
-    path = file.path if file.path.startswith("~/") else posixpath.join(place.cwd, file.path)
-    if is_under(path, place.root):  # `..` stays: after a symlink it cannot be folded away.
-        path = path[len(place.root) :].lstrip("/").removeprefix("./") or "."
-    return f"{file.op} " + path.replace("\n", "⏎")
-
-
-def _without_contents(arguments: str) -> str:
-    def summarise(members: dict[str, object]) -> dict[str, object]:
-        return {
-            key: f"[{len(value)} characters]"
-            if isinstance(value, str) and _CONTENT_KEY.fullmatch(key)
-            else value
-            for key, value in members.items()
-        }
-
-    try:
-        return json.dumps(json.loads(arguments, object_hook=summarise), ensure_ascii=False)
-    except (ValueError, RecursionError):
-        return arguments

@@ -9,8 +9,8 @@ from actors.ledger.journal import Journal
 from actors.mailbox import Mailbox
 from actors.ports import Clock, Entropy
 from events.book import Book
-from events.decide import decide, resume
-from events.messages import Committed, Errand, Finished, ToLedger
+from events.decide import after_stop, decide, resume
+from events.messages import Committed, Finished, Ticketed, ToLedger
 from events.policy import Policy
 from events.stored import DecisionRefused, Event, Requested
 
@@ -30,11 +30,17 @@ class Ledger:
         self._entropy = entropy
         self._book = Book()
 
-    async def open(self, version: str, policy: Policy) -> None:
+    async def open(
+        self, version: str, policy: Policy, closing: bool = False, was_stopped: bool = False
+    ) -> None:
         torn = await self._journal.recover(self._book, self._clock.now().wall_ms)
         now = self._clock.now()
         events = resume(self._book, now, version, policy, torn)
         self._stage(events)
+        if closing or was_stopped:  # In the same batch, so that no answer can come between.
+            last = after_stop(self._book, closing)
+            self._stage(last)
+            events += last
         await self._journal.append(events, now.wall_ms)
         self._feed.publish(Committed((self._book.snapshot(now.wall_ms),)))
 
@@ -54,7 +60,7 @@ class Ledger:
             events = decide(self._book, message, now, self._entropy.new_id)
             self._stage(events)  # Before the next message, or two replies could both win.
             batch += events
-            if isinstance(message, Errand):
+            if isinstance(message, Ticketed):
                 refusals = (event.cause for event in events if isinstance(event, DecisionRefused))
                 finished.append(Finished(message.ticket, next(refusals, None)))
         if batch:

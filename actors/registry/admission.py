@@ -25,7 +25,7 @@ def admit_folder(path: str, catalog: Catalog, fs: Filesystem, allow_non_git: boo
         )
     if not allow_non_git:
         _require_repository(root, catalog, fs)
-    if existing := catalog.registered_at(root):
+    if existing := catalog.registered_at(root, fs):
         raise Refused(
             f"{root} is already registered as {existing.display_name} ({existing.project_id}).",
             f"To register it afresh, first run `pagr project remove {existing.project_id}`.",

@@ -9,10 +9,12 @@ import msgspec
 
 from actors.registry import repository
 from actors.registry.refused_roots import RefusedRoots
-from events.containment import deepest_root, is_under
+from events.actions import OtherRoot
+from events.containment import deepest_root, folded, is_under, respelled
 from events.errors import PagrError, Refused
 from events.facts import Filesystem
 from events.projects import Project
+from events.roots import MAIN_CHECKOUT, named_marker
 
 REPAIR_HINT = "Correct the file, or move it aside and run `pagr project add` for each project."
 
@@ -32,7 +34,7 @@ class Location:
 
 
 @dataclass(frozen=True)
-class Entry:
+class Registration:
     project: Project
     root: str
 
@@ -57,6 +59,10 @@ class Catalog:
             for key, record in document.items()
             if isinstance(record, dict)
         )
+        self._markers = {
+            entry.root: named_marker("project", entry.project.display_name)
+            for entry in self._entries
+        }
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Catalog) and self._encoded == other._encoded
@@ -68,7 +74,7 @@ class Catalog:
     def records(self) -> list[dict[str, Any]]:
         return [record for record in self.document().values() if isinstance(record, dict)]
 
-    def entries(self) -> tuple[Entry, ...]:
+    def entries(self) -> tuple[Registration, ...]:
         return self._entries
 
     def projects(self) -> tuple[Project, ...]:
@@ -98,7 +104,10 @@ class Catalog:
                 raise Refused(f'{len(found)} projects are called "{ref}".', f"Use an id: {ids}.")
         raise Refused(f'No project is called "{ref}".', "See their names with `pagr project list`.")
 
-    def registered_at(self, root: str) -> Project | None:
+    def registered_at(self, root: str, fs: Filesystem | None = None) -> Project | None:
+        """Given `fs`, this also finds a root that is stored in another case than the disk's."""
+        if fs:
+            return self._around(root, fs).get(root)
         return next((entry.project for entry in self._entries if entry.root == root), None)
 
     def locate(self, folder: str, fs: Filesystem) -> Location | None:
@@ -106,27 +115,49 @@ class Catalog:
 
         Stored roots are never resolved again, so one that became a symlink holds no real path.
         """
-        root = deepest_root(folder, (entry.root for entry in self._entries), fs)
+        around = self._around(fs.resolve(folder), fs)
+        root = deepest_root(folder, around, fs)
         for checkout in repository.enclosing_repositories(folder, fs):
             if root and is_under(root, checkout):
                 break
             if owner := self._project_with_worktree(checkout, fs):
                 return _location(owner, checkout, fs)
-        if root and (project := self.registered_at(root)):
-            return _location(project, root, fs)
-        return None
+        return _location(around[root], root, fs) if root else None
+
+    def other_roots(self, root: str, fs: Filesystem) -> tuple[OtherRoot, ...]:
+        """The folders besides its own that a request from `root` must not name to the gateway."""
+        main, worktrees = repository.checkouts(root, fs)
+        markers = {tree: named_marker("worktree", posixpath.basename(tree)) for tree in worktrees}
+        markers |= self._markers
+        if main:
+            markers[main] = MAIN_CHECKOUT
+        own = folded(root)
+        return tuple(
+            OtherRoot(path, marker)
+            for path, marker in markers.items()
+            if folded(path) != own or respelled(path, fs) != root
+        )
+
+    def _around(self, real: str, fs: Filesystem) -> dict[str, Project]:
+        """The projects that may hold a real path, by their roots as the disk spells them."""
+        path = folded(real)
+        return {
+            respelled(entry.root, fs): entry.project
+            for entry in reversed(self._entries)  # Of two records of one folder, the first counts.
+            if is_under(path, folded(entry.root))
+        }
 
     def _project_with_worktree(self, checkout: str, fs: Filesystem) -> Project | None:
         owner = repository.worktree_owner(checkout, fs)
         if owner is None or self.refused.objection(checkout, fs):
             return None
         for entry in self._entries:
-            unmoved = fs.resolve(entry.root) == entry.root
-            if unmoved and repository.git_folder(entry.root, fs) == owner:
+            root = respelled(entry.root, fs)
+            if fs.resolve(root) == root and repository.git_folder(root, fs) == owner:
                 return entry.project
         return None
 
-    def _read_record(self, key: str, record: dict[str, Any]) -> Entry:
+    def _read_record(self, key: str, record: dict[str, Any]) -> Registration:
         try:
             project = msgspec.convert(record, Project)
         except msgspec.ValidationError as error:
@@ -136,7 +167,7 @@ class Catalog:
         root = record.get("path")
         if not isinstance(root, str) or not posixpath.isabs(root):
             raise self._corrupt(f"the record {key} has no absolute `path`")
-        return Entry(project, posixpath.normpath(root))
+        return Registration(project, posixpath.normpath(root))
 
     def _corrupt(self, cause: str) -> PagrError:
         return PagrError(f"{self._source} cannot be read: {cause}.", REPAIR_HINT)

@@ -77,6 +77,24 @@ def worktree_owner(root: str, fs: Filesystem) -> str | None:
     return shared if _linked_path(own, "gitdir", fs) == posixpath.join(root, ".git") else None
 
 
+def checkouts(root: str, fs: Filesystem) -> tuple[str | None, list[str]]:
+    """The main checkout and the linked worktrees of the repository whose top is `root`.
+
+    Each must name the repository back, or any folder could be passed off as one.
+    """
+    shared = _shared_git_folder(root, fs)
+    if shared is None:
+        return None, []
+    worktrees = []
+    for name in fs.entries(f"{shared}/worktrees") or ():
+        own = f"{shared}/worktrees/{name}"
+        link = _linked_path(own, "gitdir", fs)
+        if link and _linked_path(tree := posixpath.dirname(link), ".git", fs, "gitdir: ") == own:
+            worktrees.append(tree)
+    main, name = posixpath.split(shared)
+    return main if name == ".git" and root in (main, *worktrees) else None, worktrees
+
+
 def _linked_path(folder: str, file_name: str, fs: Filesystem, prefix: str = "") -> str | None:
     target = _text_after(prefix, posixpath.join(folder, file_name), fs)
     return real_path(target, folder, fs) if target else None

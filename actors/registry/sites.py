@@ -2,6 +2,7 @@
 
 from actors.registry.catalog import Catalog
 from actors.registry.repository import enclosing_repository
+from events.containment import respelled
 from events.facts import Filesystem
 from events.messages import FindSite, Finished, Site
 from events.projects import Project
@@ -11,7 +12,7 @@ def find_site(wanted: FindSite, catalog: Catalog, fs: Filesystem, home: str) -> 
     """An error goes to the gateway, so it names no path."""
 
     def found(project: Project, root: str) -> Finished:
-        roots = tuple(entry.root for entry in catalog.entries())
+        roots = (root, *(other.path for other in catalog.other_roots(root, fs)))
         tree = enclosing_repository(root, fs) or root
         return Finished(wanted.ticket, site=Site(project, root, tree, roots, home))
 
@@ -20,9 +21,10 @@ def find_site(wanted: FindSite, catalog: Catalog, fs: Filesystem, home: str) -> 
         return found(location.project, location.root) if location else Finished(wanted.ticket)
     for entry in catalog.entries():
         if entry.project.project_id == wanted.project_id:
-            if fault := _fault_in(entry.root, catalog, fs):
+            root = respelled(entry.root, fs)
+            if fault := _fault_in(root, catalog, fs):
                 return Finished(wanted.ticket, f"The project's folder {fault}.")
-            return found(entry.project, entry.root)
+            return found(entry.project, root)
     return Finished(wanted.ticket)
 
 

@@ -1,21 +1,27 @@
 """The transport's loop. It follows the ledger, and never waits for anything but its inbox."""
 
+from collections.abc import Callable
+
 import trio
+from msgspec.structs import replace
 
 from actors.mailbox import Mailbox
-from actors.ports import Clock, Dial, Entropy, PolicyStore
-from actors.transport.bulletins import Bulletins
-from actors.transport.commands import Commands
-from actors.transport.crew import Crew
-from actors.transport.desk import Desk
-from actors.transport.errands import Errands
-from actors.transport.news import News
-from actors.transport.pairing import PairingStore
-from actors.transport.runs import Runs
-from actors.transport.screening import Screening
-from actors.transport.sites import Sites
-from actors.transport.turn import Agents
-from actors.transport.uplink import Uplink
+from actors.ports import Clock, Dial, Entropy, InThread, PolicyStore, inline
+from actors.transport.runs.agent_messages import AgentMessages
+from actors.transport.runs.orders import RunOrders
+from actors.transport.runs.sites import Sites
+from actors.transport.runs.turn import Agents
+from actors.transport.runs.turns import Turns
+from actors.transport.standing import StandingRules
+from actors.transport.tickets import Tickets
+from actors.transport.uplink.commands import Commands
+from actors.transport.uplink.connection import Uplink
+from actors.transport.uplink.pairing import PairingStore
+from actors.transport.uplink.showing import Showing
+from actors.transport.uplink.unsent import UnsentReports
+from actors.transport.waiting.screening import Screening
+from actors.transport.waiting.waiters import Waiters
+from actors.transport.work import Work
 from events.book import Book
 from events.errors import PagrError
 from events.messages import (
@@ -29,11 +35,14 @@ from events.messages import (
     ToRegistry,
     ToTransport,
 )
+from events.policy import RELEASED_MAX_TIMEOUT_SECONDS
 from events.stored import ApprovalEvent, ProjectRemoved
-from events.wire.reports import Hello
+from events.wire.frames import INQUIRIES, UNDERSTOOD
+from events.wire.reports import STOPPED, Hello
 from events.wire.sessions import listed_sessions
 
 _PARTING_SECONDS = 2
+_LAST_FRAME_SECONDS = 0.2  # A frame that was taken has yet to be written, and read.
 _RUNS_SECONDS = 6  # With the above, less than `pagr down` waits before it kills the bridge.
 
 
@@ -51,6 +60,8 @@ class Transport:
         version: str,
         platform: str,
         agents: Agents | None,
+        in_thread: InThread = inline,
+        diffs_are_on: Callable[[], bool] = lambda: False,
     ) -> None:
         self.book = Book()  # A copy that holds only what is on disk.
         self._inbox = inbox
@@ -59,88 +70,133 @@ class Transport:
         self._policies = policies
         self._version = version
         self._platform = platform
-        self._errands = Errands()
-        self._news = News(self.book)
-        self.desk = Desk(self.book, registry, ledger, clock)
-        sites = Sites(self._errands, registry)
-        self.crew = Crew(agents, self._errands, ledger, clock)
-        self.bulletins = Bulletins(self._news, sites, clock)
-        runs = Runs(self.book, self.crew, sites, self.desk, self.bulletins, clock)
+        self._tickets = Tickets()
+        self._unsent = UnsentReports(self.book)
+        self.work = Work(self._has_own_work, self._unsent.set_working)
+        self.waiters = Waiters(self.book, registry, ledger, clock)
+        self.waiters.gateway_shows_inquiries = lambda: INQUIRIES in self._unsent.understood
+        sites = Sites(self._tickets, registry)
+        self.turns = Turns(agents, self._tickets, ledger, clock)
+        self.agent_messages = AgentMessages(self._unsent, sites, clock)
+        runs = RunOrders(self.book, self.turns, sites, self.waiters, self.agent_messages, clock)
+        self.rules = StandingRules(self.book, self._tickets, registry, ledger, clock)
         self._commands = Commands(
             self.book,
-            self.desk,
-            self._errands,
+            self.waiters,
+            self._tickets,
             registry,
             ledger,
             policies,
             clock,
             self._hello,
             runs,
-            self.bulletins,
+            self.agent_messages,
+            in_thread,
+            Showing(self.book, self.waiters, sites, diffs_are_on, in_thread),
+            self._unsent.set_consent,
+            self.work.set_wishes,
         )
         self.screening = Screening(registry)
         self.uplink = Uplink(
-            dial, pairings, self._commands, self._news, self._hello, clock, entropy
+            dial,
+            pairings,
+            self._commands,
+            self._unsent,
+            self._hello,
+            clock,
+            entropy,
+            self._disowned,
+            in_thread,
+        )
+        self.desk, self.crew, self.bulletins = (  # Their released names.
+            self.waiters,
+            self.turns,
+            self.agent_messages,
         )
 
     async def run(self, task_status: trio.TaskStatus[None] = trio.TASK_STATUS_IGNORED) -> None:
         self._handle(await self._inbox.receive())  # The snapshot.
         self._commands.used.restore(self.book.commands.values())
-        self.desk.expect_returns()
+        self.waiters.expect_returns()
         async with trio.open_nursery() as nursery:
-            nursery.start_soon(self.desk.abandon_absentees)
+            nursery.start_soon(self.waiters.abandon_absentees)
             nursery.start_soon(self.uplink.run)
-            nursery.start_soon(self.crew.run)
+            nursery.start_soon(self.turns.run)
+            nursery.start_soon(self.rules.run)
+            nursery.start_soon(self.work.run)
             task_status.started()
             while True:
                 self._handle(await self._inbox.receive())
 
     async def refresh_projects(self) -> str | None:
-        return await self._errands.run(self._registry, RefreshProjects)
+        return await self._tickets.run(self._registry, RefreshProjects)
 
     async def stop(self) -> None:
         """End the started runs, deny what is pending, and give everyone a moment to hear it."""
+        self._unsent.set_leaving(STOPPED)
         with trio.move_on_after(_RUNS_SECONDS):
-            await self.crew.close()
+            await self.turns.close()
         with trio.move_on_after(_PARTING_SECONDS):
-            await self._errands.run(self._ledger, Stop)
-            await self.desk.emptied()
-            await self._errands.run(self._ledger, Stop)  # Returns once deliveries are on disk.
-            while self.uplink.connected and not self._news.is_empty():  # noqa: ASYNC110
-                await trio.sleep(0.01)
+            await self._tickets.run(self._ledger, Stop)
+            await self.waiters.emptied()
+            await self._tickets.run(self._ledger, Stop)  # Returns once deliveries are on disk.
+            await self._all_told()
 
-    async def fail(self, cause: str) -> None:
-        self.desk.close(cause)
+    async def fail(self, cause: str, leaving: str | None = None) -> None:
+        """`cause` is for the agents that wait, and `leaving` for the gateway."""
+        self.waiters.close(cause)
+        if leaving:
+            self._unsent.set_leaving(leaving)
         with trio.move_on_after(_PARTING_SECONDS):
-            await self.desk.emptied()
+            await self.waiters.emptied()
+            if leaving:
+                await self._all_told()
+                await trio.sleep(_LAST_FRAME_SECONDS)
+
+    async def _all_told(self) -> None:
+        while self.uplink.connected and not self._unsent.is_empty():  # noqa: ASYNC110
+            await trio.sleep(0.01)
+
+    def _has_own_work(self) -> bool:
+        is_waiting = any(approval.ending is None for approval in self.book.open.values())
+        return is_waiting or bool(self.book.active_runs())
 
     def _handle(self, message: ToTransport) -> None:
         match message:
             case Committed():
                 for event in message.events:
                     self.book.apply(event)
-                    self._news.note(event)
+                    self._unsent.note(event)
                     if isinstance(event, ProjectRemoved):
-                        self.crew.project_removed(event.project_id)
+                        self.turns.project_removed(event.project_id)
                     if isinstance(event, ApprovalEvent) and (
                         approval := self.book.find(event.approval_id)
                     ):
-                        self.desk.update(approval)
+                        self.waiters.update(approval)
+                self.work.review()
                 for result in message.finished:
-                    self._errands.finish(result)
+                    self._tickets.finish(result)
             case Finished():
-                self._errands.finish(message)
+                self._tickets.finish(message)
             case NotTaken():
                 self.screening.finish(message.request_id, None)
-                self.desk.not_taken(message)
+                self.waiters.not_taken(message)
             case Screened():
-                self.screening.finish(message.request_id, message.verdict)
+                self.screening.finish(message.request_id, message.verdict, message.ruling)
+
+    def _disowned(self, is_disowned: bool) -> None:
+        self.waiters.set_disowned(is_disowned)
+        for turn in self.turns.at_work.values() if is_disowned else ():
+            turn.stop("The gateway no longer accepts its machine.")
 
     def _hello(self) -> Hello:
         try:
             policy = self._policies.load()
         except (PagrError, OSError):
             policy = None
+        if policy and INQUIRIES not in self._unsent.understood:
+            seconds = min(policy.approval_timeout_seconds, RELEASED_MAX_TIMEOUT_SECONDS)
+            policy = replace(policy, approval_timeout_seconds=seconds)
         return Hello(
             bridge_version=self._version,
             protocol_version=1,
@@ -150,4 +206,6 @@ class Transport:
             sessions=listed_sessions(self.book),
             pending_approvals=tuple(request.approval_id for request in self.book.pending()),
             policy=policy,
+            understands=UNDERSTOOD,
+            added_agents=self.turns.agents.added() if self.turns.agents else (),
         )

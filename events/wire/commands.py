@@ -7,8 +7,10 @@ filled in, and a signer that does not know these fields must still verify.
 from typing import Annotated, Literal
 
 from msgspec import UNSET, Meta, UnsetType
+from msgspec.structs import replace
 
 from events.base import (
+    Agent,
     ApprovalId,
     CommandId,
     Decision,
@@ -20,8 +22,11 @@ from events.base import (
     UserId,
     Value,
 )
+from events.inquiries import Selections
 from events.moments import from_iso
-from events.policy import TimeoutSeconds
+from events.options import OptionId
+from events.policy import Policy, TimeoutSeconds
+from events.standing import RuleId
 
 MAX_INSTRUCTION_LENGTH = 8000
 
@@ -44,6 +49,10 @@ class SessionRef(_Strict, frozen=True):
     session_id: SessionId
 
 
+class RuleRef(_Strict, frozen=True):
+    rule_id: RuleId
+
+
 class StatusQuery(_Strict, frozen=True):
     session_id: SessionId | UnsetType = UNSET
 
@@ -61,7 +70,7 @@ Attachments = Annotated[tuple[Attachment, ...], Meta(max_length=4)]
 
 
 class NewSession(_Strict, frozen=True):
-    provider: Literal["claude", "codex"]
+    provider: Agent
     project_id: ProjectId
     instruction: Instruction
     session_id: SessionId
@@ -86,6 +95,26 @@ class ApprovalAnswer(_Strict, frozen=True):
     via: RemoteRoute | UnsetType = UNSET
     channel: Annotated[str, Meta(pattern=r"\A[a-z]{1,20}\Z")] | UnsetType = UNSET
     message: Annotated[str, Meta(max_length=500)] | UnsetType = UNSET
+    option: OptionId | UnsetType = UNSET  # Left out for the option that is named as its decision.
+    selections: Selections | UnsetType = UNSET
+
+
+class DetailQuery(_Strict, frozen=True):
+    """`claim` is the agent's own description of a waiting request, and `diff` its change."""
+
+    approval_id: ApprovalId
+    detail: Literal["claim", "diff"]
+
+
+class Continuation(_Strict, frozen=True):
+    """Without a session, it is for the project's only terminal session whose turn has ended."""
+
+    project_id: ProjectId
+    instruction: Instruction
+    run_id: SessionId  # For the started run, if the session must go on as a copy.
+    session_id: SessionId | UnsetType = UNSET
+    provider: Agent | UnsetType = UNSET
+    ended_at: Annotated[str, Meta(max_length=40)] | UnsetType = UNSET  # Of the turn replied to.
 
 
 class PublicPolicy(_Strict, frozen=True):
@@ -96,6 +125,15 @@ class PublicPolicy(_Strict, frozen=True):
     # Not policy, and not stored: what the person wants to hear, so that no more leaves the machine.
     send_progress: bool | UnsetType = UNSET
     send_terminal_results: bool | UnsetType = UNSET
+    guard_every_mode: bool | UnsetType = UNSET  # Policy, for a bridge that understands rules.
+    keep_awake: bool | UnsetType = UNSET
+    away: bool | UnsetType = UNSET
+    send_inquiries: bool | UnsetType = UNSET  # Not policy, for a bridge that understands them.
+
+    def applied_to(self, stored: Policy) -> Policy:
+        """The gateway may set just the fields above. One that it leaves out keeps its value."""
+        sent = {name: getattr(self, name, UNSET) for name in Policy.__struct_fields__}
+        return replace(stored, **{name: new for name, new in sent.items() if new is not UNSET})
 
 
 class _Body(_Strict, frozen=True, tag_field="type"):
@@ -149,6 +187,18 @@ class SyncPolicy(_Body, frozen=True, tag="settings.sync_public_policy"):
     payload: PublicPolicy
 
 
+class RemoveRule(_Body, frozen=True, tag="rule.remove"):
+    payload: RuleRef
+
+
+class ShowDetail(_Body, frozen=True, tag="approval.show"):
+    payload: DetailQuery
+
+
+class ContinueSession(_Body, frozen=True, tag="agent.continue_session"):
+    payload: Continuation
+
+
 Body = (
     Probe
     | ListProjects
@@ -159,6 +209,9 @@ Body = (
     | GetStatus
     | RespondToApproval
     | SyncPolicy
+    | RemoveRule
+    | ShowDetail
+    | ContinueSession
 )
 
 

@@ -14,6 +14,12 @@ AUTH_SECONDS = 20
 HEARTBEAT_SECONDS = 20
 SILENCE_SECONDS = 60
 
+# What came after the first release. Each end sends only what the other says that it understands.
+RULES = "rules"
+INQUIRIES = "inquiries"  # With carrying on, showing details, and timeouts over an hour.
+WORK = "work"  # Whether any is in progress, why a bridge leaves, and staying awake.
+UNDERSTOOD = (RULES, INQUIRIES, WORK)
+
 CLOSE_POLICY_VIOLATION = 1008
 CLOSE_TOO_BIG = 1009
 CLOSE_REPLACED = 4000
@@ -56,6 +62,7 @@ class AuthResult(_Frame, frozen=True, tag="auth.result"):
     server_keys_signature: KeySignature | None = None
     min_bridge_version: str | None = None
     proof: KeySignature | None = None
+    understands: tuple[str, ...] = ()
 
 
 class CommandFrame(_Frame, frozen=True, tag="command"):

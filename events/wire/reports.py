@@ -19,10 +19,13 @@ from events.base import (
     Tier,
     Value,
 )
+from events.inquiries import Inquiry, Selections
 from events.moments import from_iso
+from events.options import YES_OR_NO, Options
 from events.policy import Policy
 from events.projects import MAX_NAME_LENGTH, Project
-from events.verdict import MAX_PREVIEW_UNITS, Hints, Reason
+from events.standing import NO_OFFERS, Effect, Offers, RuleId
+from events.verdict import MAX_PREVIEW_UNITS, Hints, Marks, Reason
 
 Delivery = Literal["waiting", "confirmed", "unconfirmed"]
 AckStatus = Literal["accepted", "rejected", "completed", "failed", "duplicate"]
@@ -62,8 +65,10 @@ SessionEventKind = Literal[
     "followup_delivered",
 ]
 
+MAX_ADDED_AGENTS = 20
 MAX_TASK_UNITS = 500
 MAX_SUMMARY_UNITS = 2000
+MAX_LISTED_RULES = 200
 
 
 class _Payload(Value, frozen=True, omit_defaults=True):
@@ -88,6 +93,8 @@ class Session(_Payload, frozen=True):
     turn: Annotated[int, Meta(ge=0, lt=1 << 31)] = 0  # Counts from 1.
     # Once a turn has ended: the agent's closing message, or why it failed.
     result: Annotated[str, Meta(max_length=MAX_SUMMARY_UNITS)] | None = None
+    copy_of: SessionId | None = None  # The terminal session that it goes on from.
+    conversation: Annotated[str, Meta(max_length=200)] | None = None  # A copy's, to resume it by.
 
 
 class SessionEvent(_Payload, frozen=True):
@@ -111,6 +118,8 @@ class Hello(_Payload, frozen=True):
 
     pending_approvals: tuple[ApprovalId, ...]
     policy: Policy | None = None  # Absent when `policy.json` cannot be read.
+    understands: tuple[str, ...] = ()
+    added_agents: Annotated[tuple[Provider, ...], Meta(max_length=MAX_ADDED_AGENTS)] = ()
 
 
 class Heartbeat(_Payload, frozen=True):
@@ -127,6 +136,34 @@ class Ack(_Payload, frozen=True):
 
 class ProjectGone(_Payload, frozen=True):
     project_id: ProjectId
+
+
+class ListedRule(_Payload, frozen=True):
+    rule_id: RuleId
+    effect: Effect
+    pattern: Annotated[str, Meta(max_length=300)]  # With its secrets and roots hidden.
+    project_id: ProjectId | None = None
+    for_session: bool = False
+    uses: Annotated[int, Meta(ge=0, lt=1 << 53)] = 0
+    is_unsaved: bool = False  # It is not in the file, and ends within twelve hours.
+
+
+class RuleList(_Payload, frozen=True):
+    """The newest of a machine's rules, oldest first."""
+
+    rules: Annotated[tuple[ListedRule, ...], Meta(max_length=MAX_LISTED_RULES)]
+    total: Annotated[int, Meta(ge=0, lt=1 << 31)]
+    unreadable: bool = False  # The file is, so nothing is allowed automatically.
+
+
+STOPPED = "stopped"
+DISK_FULL = "disk_full"
+
+
+class MachineState(_Payload, frozen=True):
+    working: bool
+    # Why the bridge is about to exit. Open-ended, so that a later bridge can name a new cause.
+    leaving: Annotated[str, Meta(max_length=40)] | None = None
 
 
 class Prompt(_Payload, frozen=True):
@@ -147,6 +184,11 @@ class Prompt(_Payload, frozen=True):
     requested_at: str
     dialog_open: bool
     branch: str | None = None
+    marks: Marks = ()
+    options: Options = YES_OR_NO
+    offers: Offers = NO_OFFERS
+    asked_by: tuple[ListedRule, ...] = ()  # With one, even Tier A is texted.
+    inquiry: Inquiry | None = None  # It comes again, with its words, if consent is given later.
 
     def __post_init__(self) -> None:
         from_iso(self.requested_at)
@@ -162,6 +204,10 @@ class Resolution(_Payload, frozen=True):
     # Whether the agent took Pagr's answer. Absent when the terminal's stood.
     delivery: Delivery | None = None
     receipt: Receipt | None = None
+    # Why nobody's answer ended it. Open-ended, so that a later bridge can name a new cause.
+    cause: Annotated[str, Meta(max_length=40)] | None = None
+    rules: tuple[ListedRule, ...] = ()  # Those that decided it, or that its answer added.
+    selections: Selections = ()
 
 
 class _Report(Value, frozen=True, tag_field="type", omit_defaults=True, kw_only=True):
@@ -211,6 +257,14 @@ class SessionNews(_Report, frozen=True, tag="session.event"):
     payload: SessionEvent
 
 
+class RulesListed(_Report, frozen=True, tag="rules.listed"):
+    payload: RuleList
+
+
+class DeviceState(_Report, frozen=True, tag="device.state"):
+    payload: MachineState
+
+
 Report = (
     DeviceHello
     | DeviceHeartbeat
@@ -221,9 +275,21 @@ Report = (
     | ApprovalResolved
     | SessionUpdated
     | SessionNews
+    | RulesListed
+    | DeviceState
 )
 Payload = (
-    Hello | Heartbeat | Ack | Project | ProjectGone | Prompt | Resolution | Session | SessionEvent
+    Hello
+    | Heartbeat
+    | Ack
+    | Project
+    | ProjectGone
+    | Prompt
+    | Resolution
+    | Session
+    | SessionEvent
+    | RuleList
+    | MachineState
 )
 
 _REPORTS: dict[type[Payload], Any] = {
@@ -236,6 +302,8 @@ _REPORTS: dict[type[Payload], Any] = {
     Resolution: ApprovalResolved,
     Session: SessionUpdated,
     SessionEvent: SessionNews,
+    RuleList: RulesListed,
+    MachineState: DeviceState,
 }
 
 

@@ -27,6 +27,8 @@ def session_of(run: Run, book: Book) -> Session:
         project_name=start.project,
         turn=run.turn,
         result=ending.result if ending else None,
+        copy_of=start.copy_of,
+        conversation=run.conversation if start.copy_of else None,
     )
 
 

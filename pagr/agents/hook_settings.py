@@ -9,13 +9,13 @@ import math
 import shlex
 import stat
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from events.errors import PagrError
-from pagr.files import replace_file, without_repeats
-from pagr.home import Home
+from pagr.state.home import Home
+from pagr.system.files import replace_file, without_repeats
 
 Json = dict[str, Any]
 
@@ -27,8 +27,8 @@ _MATCH_EVERY_TOOL = (None, "", "*")
 _VACANT: Json = {"hooks": []}
 
 
-def hook_entry(home: Home, agent: str, timeout: int) -> Json:
-    arguments = [str(_HOOK_FOLDER), str(home.socket("bridge")), agent]
+def hook_entry(home: Home, agent: str, timeout: int, variables: Sequence[str] = ()) -> Json:
+    arguments = [str(_HOOK_FOLDER), str(home.socket("bridge")), agent, *variables]
     command = shlex.join([sys.executable, "-I", "-S", "-c", _LAUNCHER, *arguments])
     return {"type": "command", "command": command, "timeout": timeout}
 
@@ -75,7 +75,7 @@ class HookSettings:
         except FileNotFoundError:
             return None
         except OSError as error:
-            raise self._unusable(str(error.strerror)) from error
+            raise unreadable(self.path, str(error.strerror)) from error
 
     def _parse(self, data: bytes | None) -> Json:
         if data is None or not data.strip():
@@ -89,7 +89,7 @@ class HookSettings:
             )
             _check_shape(settings)
         except (ValueError, RecursionError) as error:
-            raise self._unusable(str(error)) from error
+            raise unreadable(self.path, str(error)) from error
         return settings
 
     def _write(self, settings: Json, original: bytes | None) -> None:
@@ -102,16 +102,21 @@ class HookSettings:
                 mode = stat.S_IMODE(self.path.stat().st_mode)
             replace_file(self.path, _encode(settings), mode)
         except OSError as error:
-            raise PagrError(
-                f"{self.path} cannot be written: {error.strerror}.",
-                "Check that its folder is writable and that the disk has room.",
-            ) from error
+            raise unwritable(self.path, error) from error
 
-    def _unusable(self, cause: str) -> PagrError:
-        return PagrError(
-            f"{self.path} cannot be read: {cause}.",
-            "Pagr left the file as it is. Correct it and run the command again.",
-        )
+
+def unwritable(path: Path, error: OSError) -> PagrError:
+    return PagrError(
+        f"{path} cannot be written: {error.strerror}.",
+        "Check that its folder is writable and that the disk has room.",
+    )
+
+
+def unreadable(path: Path, cause: str) -> PagrError:
+    return PagrError(
+        f"{path} cannot be read: {cause}.",
+        "Pagr left the file as it is. Correct it and run the command again.",
+    )
 
 
 def _encode(settings: Json) -> bytes:

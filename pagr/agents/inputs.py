@@ -2,17 +2,14 @@
 
 import hashlib
 import hmac
-import json
-import re
 from typing import TypeVar
 
 import msgspec
 
 from events.base import Provider
+from pagr.net.decoding import without_half_pairs
 
 T = TypeVar("T")
-
-_LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class UnreadableInput(Exception):
@@ -21,14 +18,8 @@ class UnreadableInput(Exception):
 
 def decode(payload: bytes, shape: type[T]) -> T:
     try:
-        try:
-            return msgspec.json.decode(payload, type=shape)
-        except msgspec.ValidationError:
-            raise
-        except msgspec.DecodeError:
-            # JavaScript can send half a surrogate pair, which the OS would get as U+FFFD.
-            text = json.dumps(json.loads(payload), ensure_ascii=False)
-            return msgspec.json.decode(_LONE_SURROGATE.sub("\ufffd", text), type=shape)
+        # JavaScript can send half a surrogate pair, which the OS would get as U+FFFD.
+        return msgspec.json.decode(without_half_pairs(payload), type=shape)
     except (ValueError, RecursionError, msgspec.DecodeError) as error:
         raise UnreadableInput(type(error).__name__) from None
 

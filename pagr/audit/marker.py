@@ -4,7 +4,7 @@ from pathlib import Path
 
 from events.base import Value
 from events.records import Head
-from pagr.files import read_json, write_json
+from pagr.system.files import read_json, write_json
 
 MARKER_NAME = "pruned.json"
 

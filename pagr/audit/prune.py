@@ -11,7 +11,7 @@ from pagr.audit.chain import read_chain, segments
 from pagr.audit.marker import Pruned, read_marker, write_marker
 from pagr.audit.replay import Replay
 from pagr.audit.times import written_ms
-from pagr.files import sync_folder
+from pagr.system.files import sync_folder
 
 
 @dataclass(frozen=True)

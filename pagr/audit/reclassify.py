@@ -21,7 +21,10 @@ class TodaysRules:
     def __init__(self) -> None:
         self.changes: dict[Change, int] = dict.fromkeys(get_args(Change), 0)
 
-    def judge(self, story: Story) -> Opinion:
+    def judge(self, story: Story) -> Opinion | None:
+        """None for a question or a plan, which no rule rates."""
+        if story.request.inquiry:
+            return None
         opinion = _opinion(story)
         self.changes[opinion.change] += 1
         return opinion

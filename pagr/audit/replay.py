@@ -18,15 +18,18 @@ from events.stored import (
     ProjectRegistered,
     ProjectRemoved,
     Requested,
+    RulesChanged,
     Run,
     RunEvent,
+    SessionContinued,
     Snapshot,
     tag_of,
 )
 from pagr.audit import rules
 from pagr.audit.chain import BrokenChain
+from pagr.audit.finished import FinishedStories
 from pagr.audit.runs import RunAudit
-from pagr.audit.shelf import Shelf
+from pagr.audit.standing import RuleAudit
 from pagr.audit.story import Story, Violation
 from pagr.audit.times import written_ms
 
@@ -37,8 +40,14 @@ _CLOSED_KEPT = 4 * RECENT_APPROVALS
 class Replay:
     """The findings are complete once `stories` is exhausted."""
 
-    def __init__(self, on_turn: Callable[[Run], None] = lambda run: None) -> None:
+    def __init__(
+        self,
+        on_turn: Callable[[Run], None] = lambda run: None,
+        on_continued: Callable[[Record], None] = lambda record: None,
+    ) -> None:
+        self._on_continued = on_continued
         self._runs = RunAudit(on_turn)
+        self._standing = RuleAudit()
         self.records = 0
         self.last: Record | None = None
         self.damage: BrokenChain | None = None
@@ -49,12 +58,12 @@ class Replay:
         # Those that may be mentioned again, oldest first, each with its place in the telling.
         self._live: OrderedDict[str, tuple[int, Story]] = OrderedDict()
         self._closed: OrderedDict[str, None] = OrderedDict()
-        self._shelf = Shelf()
+        self._finished = FinishedStories()
         self._has_news = False
 
     def stories(self, records: Iterable[Record]) -> Iterator[Story]:
         """Oldest first. Damage ends the log, and what came before it is still told."""
-        with closing(self._shelf):
+        with closing(self._finished):
             try:
                 for record in records:
                     self._take(record)
@@ -62,14 +71,14 @@ class Replay:
                     if self._has_news:
                         self._has_news = False
                         oldest = next(iter(self._live.values()), (self._begun,))[0]
-                        yield from self._shelf.take_before(oldest)
+                        yield from self._finished.take_before(oldest)
             except BrokenChain as damage:
                 self.damage = damage
             self._runs.finish()
             for position, story in self._live.values():
-                yield from self._shelf.take_before(position)
+                yield from self._finished.take_before(position)
                 yield story
-            yield from self._shelf.take_before(self._begun)
+            yield from self._finished.take_before(self._begun)
 
     def _take(self, record: Record) -> None:
         match event := record.event:
@@ -79,6 +88,13 @@ class Replay:
                 self._advance(record, event)
             case RunEvent():
                 self._report(record, None, self._runs.take(event, self._projects))
+            case SessionContinued():
+                self._on_continued(record)
+                if event.project_id not in self._projects:
+                    fault = f"{event.session_id} was told to go on in an unregistered project"
+                    self._report(record, None, [fault])
+            case RulesChanged():
+                self._report(record, None, self._standing.take(event))
             case PolicyChanged():
                 self._policy = event.policy
             case ProjectRegistered():
@@ -101,10 +117,11 @@ class Replay:
             self._begin(
                 Story(Approval(request), [record], run=self._runs.runs.get(request.session_id))
             )
-        if earlier or self._shelf.has_seen(approval_id):
+        if earlier or self._finished.has_seen(approval_id):
             self._report(record, approval_id, ["it was requested twice"])
         self._report(record, approval_id, rules.faults_in_request(request))
         self._report(record, approval_id, self._runs.faults_in_request(request))
+        self._report(record, approval_id, self._standing.faults_in_request(request))
         late = rules.faults_in_deadline(request, written_ms(record), self._policy)
         self._report(record, approval_id, late)
 
@@ -112,7 +129,9 @@ class Replay:
         approval_id = event.approval_id
         story = self._find(approval_id)
         if story is None:
-            when = "had long ended" if self._shelf.has_seen(approval_id) else "was never requested"
+            when = (
+                "had long ended" if self._finished.has_seen(approval_id) else "was never requested"
+            )
             self._report(record, approval_id, [f"{tag_of(event)} came for one that {when}"])
             return
         story.records.append(record)
@@ -123,6 +142,7 @@ class Replay:
             faults = faults or [f"the log holds {move}"]
         if isinstance(event, Decided):
             faults += rules.faults_in_decision(event, story.request)
+            faults += self._standing.take_decision(event)
             faults += rules.faults_in_circumstances(
                 event, story.request, written_ms(record), self._policy, self._projects
             )
@@ -137,6 +157,7 @@ class Replay:
         self._policy = snapshot.policy
         self._projects = {project.project_id for project in snapshot.projects}
         self._report(record, None, self._runs.start_from(snapshot, record.seq == 1))
+        self._report(record, None, self._standing.start_from(snapshot, record.seq == 1))
         for approval in sorted(snapshot.approvals, key=lambda kept: kept.request.asked_ms):
             request = approval.request
             if self._find(request.approval_id):
@@ -157,6 +178,7 @@ class Replay:
         if {project.project_id for project in snapshot.projects} != self._projects:
             self._report(record, None, ["the snapshot changes the projects"])
         self._report(record, None, self._runs.compare(snapshot))
+        self._report(record, None, self._standing.compare(snapshot))
         for stated in snapshot.approvals:
             approval_id = stated.request.approval_id
             if (story := self._find(approval_id)) is None:
@@ -181,7 +203,7 @@ class Replay:
 
     def _retire(self, approval_id: str) -> None:
         self._closed.pop(approval_id, None)
-        self._shelf.put(*self._live.pop(approval_id))
+        self._finished.put(*self._live.pop(approval_id))
         self._has_news = True
 
     def _report(self, record: Record, approval_id: str | None, faults: Iterable[str]) -> None:

@@ -17,6 +17,7 @@ from events.stored import (
     Requested,
 )
 from events.verdict import preview_hash
+from pagr.audit import inquiries, standing
 
 _ENDED = {
     Decided: "it had been decided",
@@ -38,6 +39,8 @@ def faults_in_request(request: Requested) -> Iterator[str]:
         yield "its preview does not match the preview's hash"
     if any(reason.tier > request.tier for reason in request.reasons):
         yield f"it is Tier {request.tier} although a stricter rule fired"
+    yield from standing.faults_in_request(request)
+    yield from inquiries.faults_in_request(request)
 
 
 def faults_in_deadline(request: Requested, at_ms: int | None, policy: Policy) -> Iterator[str]:
@@ -69,6 +72,13 @@ def faults_in_order(approval: Approval, event: ApprovalEvent) -> Iterator[str]:
 
 def faults_in_decision(decided: Decided, request: Requested) -> Iterator[str]:
     """What is wrong whenever it was made."""
+    chosen = decided.option or decided.decision, decided.decision
+    if chosen not in ((option.id, option.decision) for option in request.options):
+        yield "its decision was not one of its options"
+    yield from standing.faults_in_decision(decided, request)
+    yield from inquiries.faults_in_decision(decided, request)
+    if decided.by == "rule":  # Nobody replied, so there is nothing to echo.
+        return
     if decided.by == "smart":
         if request.tier != "A":
             yield f"smart approvals decided a Tier {request.tier} request"

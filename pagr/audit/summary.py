@@ -5,24 +5,25 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from itertools import accumulate
 
-from events.stored import Abandoned
+from events.standing import StandingRule
+from pagr.audit.figures import REMOTE, Waiting, by_a_person
 from pagr.audit.story import Story
 
-_REMOTE = ("text", "dashboard", "step_up")
 
-
-class Waits:
+class WaitTimes:
     """A histogram to three significant figures."""
 
     def __init__(self) -> None:
         self._counts: Counter[int] = Counter()
         self.count = 0
+        self.answers = 0  # Of those, the waits that a person's answer ended.
         self.longest = 0
 
-    def add(self, span_ms: int) -> None:
+    def add(self, span_ms: int, is_answer: bool = True) -> None:
         step = 10 ** max(len(str(span_ms)) - 3, 0)
         self._counts[span_ms // step * step] += 1
         self.count += 1
+        self.answers += is_answer
         self.longest = max(self.longest, span_ms)
 
     def percentile(self, percent: int) -> int:
@@ -43,45 +44,57 @@ class RuleTally:
 class Summary:
     def __init__(self) -> None:
         self.approvals = 0
+        self.inquiries: Counter[str] = Counter()  # By kind. They also count as waits.
         self.outcomes: Counter[str] = Counter()
         self.tiers: Counter[str] = Counter()
         self.decided_by: Counter[str] = Counter()
         self.projects: Counter[str] = Counter()
-        self.waits: defaultdict[str, Waits] = defaultdict(Waits)
+        self.waits: defaultdict[str, WaitTimes] = defaultdict(WaitTimes)
+        self.waiting = Waiting()
+        self._standing: dict[str, tuple[StandingRule, int]] = {}
         self._rules: defaultdict[str, RuleTally] = defaultdict(RuleTally)
 
     def add(self, story: Story) -> None:
         request, (outcome, by) = story.request, story.result
+        entry = story.entry
+        self.waiting.add(entry)
+        if by and (waited := entry.waited_ms) is not None:
+            for route in ("all", by):
+                self.waits[route].add(waited, entry.is_answered)
+        if request.inquiry:
+            self.inquiries[story.kind] += 1
+            return
         self.approvals += 1
         self.outcomes[outcome] += 1
         self.tiers[request.tier] += 1
         self.projects[request.project] += 1
         if by:
             self.decided_by[by] += 1
-        if by and _person_answered(story) and (waited := story.waited_ms) is not None:
-            self.waits["all"].add(waited)
-            self.waits[by].add(waited)
-        if _could_be_texted(story):
+        for role, rule in story.rules:
+            if role != "added":
+                self._standing[rule.id] = rule, self._standing.get(rule.id, (rule, 0))[1] + 1
+        if could_be_texted(story):
             tally = self._rules[request.reasons[0].rule]
             tally.prompts += 1
-            tally.answered_remotely += by in _REMOTE
+            tally.answered_remotely += by in REMOTE
             tally.allowed += outcome == "allowed"
             tally.example = request.preview
+
+    def busiest_standing_rules(self) -> list[tuple[StandingRule, int]]:
+        """The person's own, each with the number of requests that it decided or asked about."""
+        return sorted(self._standing.values(), key=lambda item: (-item[1], item[0].id))
 
     def noisiest_rules(self) -> list[tuple[str, RuleTally]]:
         """Each request counts for the rule that set its tier."""
         return sorted(self._rules.items(), key=lambda item: (-item[1].prompts, item[0]))
 
 
-def _person_answered(story: Story) -> bool:
-    outcome, by = story.result
-    return by in _REMOTE or (by == "terminal" and outcome != "canceled")
+def person_answered(story: Story) -> bool:
+    return by_a_person(*story.result)
 
 
-def _could_be_texted(story: Story) -> bool:
+def could_be_texted(story: Story) -> bool:
     """Only the gateway knows what it sent. It skips Tier A, and what a fault ends at once."""
-    if story.request.tier == "A" or not story.request.reasons:
-        return False
-    ending, first = story.approval.ending, story.records[:2]
-    in_one_write = len(first) == 2 and first[0].batch == first[1].batch
-    return not (isinstance(ending, Abandoned) and in_one_write)
+    request = story.request
+    is_textable = request.tier != "A" or bool(request.asked_by)
+    return is_textable and bool(request.reasons) and not story.ended_at_once

@@ -1,12 +1,13 @@
 """The log's folder on the real disk."""
 
+import errno
 import os
 from pathlib import Path
 
 import trio
 
-from pagr.files import replace_file, sync, sync_folder
-from pagr.home import make_private_folder
+from pagr.system.files import replace_file, sync, sync_folder
+from pagr.system.folders import is_at, make_private_folder
 
 
 class LocalDisk:
@@ -38,15 +39,18 @@ class LocalDisk:
         os.ftruncate(self._descriptor(name), size)
 
     async def sync(self, name: str) -> None:
-        await trio.to_thread.run_sync(self._sync, self._descriptor(name))
+        await trio.to_thread.run_sync(self._sync, self._descriptor(name), name)
 
     async def create(self, name: str, data: bytes) -> None:
         await trio.to_thread.run_sync(replace_file, self._folder / name, data)
 
-    def _sync(self, fd: int) -> None:
+    def is_lost(self) -> bool:
+        return self._open is not None and not is_at(self._open[1], self._folder / self._open[0])
+
+    def _sync(self, fd: int, name: str) -> None:
         sync(fd)
-        if os.fstat(fd).st_nlink == 0:  # Writes to a deleted file succeed, and prove nothing.
-            raise FileNotFoundError(2, "the log file was deleted or replaced")
+        if not is_at(fd, self._folder / name):  # Writes to it succeed, and prove nothing.
+            raise FileNotFoundError(errno.ENOENT, "the file was deleted, moved or replaced")
 
     def _descriptor(self, name: str) -> int:
         if self._open is None or self._open[0] != name:

@@ -8,7 +8,7 @@ from events.base import Value
 PROBE_START = b'{"pagrProbe":'
 
 
-class Probe(Value, frozen=True):
+class HookProbe(Value, frozen=True):
     pagr_probe: str  # A random token, which comes back.
     folder: str
 
@@ -20,4 +20,4 @@ class Echo(Value, frozen=True):
 
 
 def encode_probe(token: str, folder: str) -> bytes:
-    return msgspec.json.encode(Probe(token, folder))
+    return msgspec.json.encode(HookProbe(token, folder))

@@ -3,22 +3,17 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
-from urllib.parse import SplitResult, urlsplit
+from urllib.parse import urlsplit
 
-import trio
-from trio_websocket import (
-    ConnectionClosed,
-    ConnectionRejected,
-    WebSocketConnection,
-    wrap_client_stream,
-)
+from trio_websocket import ConnectionClosed, WebSocketConnection
 
 from actors.ports import Link, LinkClosed
 from events.wire.frames import MAX_FRAME_BYTES
-from pagr import tls
-from pagr.addresses import is_loopback
-from pagr.home import Home
-from pagr.identity import Identity
+from pagr.net import tls
+from pagr.net.addresses import is_loopback
+from pagr.net.websocket import SocketTrouble, open_websocket
+from pagr.state.home import Home
+from pagr.state.identity import Identity
 
 
 class _ClientLink:
@@ -55,52 +50,14 @@ async def dial(url: str) -> AsyncIterator[Link]:
         address = urlsplit(url)
         if address.scheme != "wss" and not is_loopback(address.hostname):
             raise LinkClosed("a gateway on another machine needs a wss:// address")
-        # The library does not notice a server that dies during the handshake.
-        deadline = trio.current_time() + (3 if address.scheme == "ws" else 15)
-        with trio.fail_at(deadline):
-            stream = await _open_stream(address)
-    except (OSError, ValueError, trio.BrokenResourceError, trio.TooSlowError) as error:
-        raise _unreachable(error) from None
-    resource = (address.path or "/") + (f"?{address.query}" if address.query else "")
-    callers_error: Exception | None = None  # Kept out of the nursery, which would wrap it.
+        trust = tls.client_context(_ca_file()) if address.scheme == "wss" else None
+    except (OSError, ValueError) as error:
+        raise _unreachable(tls.in_words(error)[:300]) from None
     try:
-        async with trio.open_nursery() as nursery:
-            with trio.fail_at(deadline):
-                connection = await wrap_client_stream(
-                    nursery, stream, address.netloc, resource, max_message_size=MAX_FRAME_BYTES
-                )
-            try:
-                yield _ClientLink(connection)
-            except Exception as error:
-                callers_error = error
-            with trio.move_on_after(1):
-                await connection.aclose()
-            nursery.cancel_scope.cancel()
-    except ExceptionGroup as errors:
-        # Bytes that are not WebSocket can fail the library's own reader task in many ways.
-        raise callers_error or _unreachable(errors.exceptions[0]) from None
-    finally:
-        await trio.aclose_forcefully(stream)
-    if callers_error:
-        raise callers_error
-
-
-async def _open_stream(
-    address: SplitResult,
-) -> trio.SocketStream | trio.SSLStream[trio.SocketStream]:
-    """TLS is begun here, because the library would hide a bad certificate behind a timeout."""
-    host = address.hostname or ""
-    if address.scheme != "wss":
-        return await trio.open_tcp_stream(host, address.port or 80)
-    stream = await trio.open_ssl_over_tcp_stream(
-        host, address.port or 443, https_compatible=True, ssl_context=tls.client_context(_ca_file())
-    )
-    try:
-        await stream.do_handshake()
-    except BaseException:
-        await trio.aclose_forcefully(stream)
-        raise
-    return stream
+        async with open_websocket(url, trust, 15 if trust else 3, MAX_FRAME_BYTES) as connection:
+            yield _ClientLink(connection)
+    except SocketTrouble as trouble:
+        raise _unreachable(str(trouble)) from None
 
 
 def _ca_file() -> Path | None:
@@ -109,11 +66,5 @@ def _ca_file() -> Path | None:
     return Path(remembered) if remembered and Path(remembered).exists() else None
 
 
-def _unreachable(error: Exception) -> LinkClosed:
-    if isinstance(error, ConnectionRejected):
-        cause = f"its address answers HTTP {error.status_code}"
-    elif isinstance(error, trio.TooSlowError):
-        cause = "it did not answer in time"
-    else:
-        cause = tls.in_words(error)[:200]
+def _unreachable(cause: str) -> LinkClosed:
     return LinkClosed(f"cannot reach the gateway: {cause}")

@@ -1,29 +1,28 @@
 """`pagr dashboard` and `pagr password`."""
 
-from contextlib import closing
 from typing import Annotated
 
 import typer
 
-from pagr.cli.output import JsonFlag, done, print_json, say
-from pagr.home import Home
+from pagr.state.home import Home
+from pagr.system.terminal import JsonFlag, done, print_json, say
 
 StdinFlag = Annotated[bool, typer.Option("--stdin", help="Read passwords from standard input.")]
 
 
 def dashboard(as_json: JsonFlag = False) -> None:
     """Print a link that signs in to the dashboard. It works once, for 15 minutes."""
-    from pagr import control
     from pagr.cli.where import need_own_gateway
+    from pagr.services import calls
 
     need_own_gateway(Home.locate(), "the dashboard", running=True)
-    links = control.call(Home.locate(), "gateway", "dashboard.link")
+    links = calls.NEW_SIGN_IN_LINKS(Home.locate())
     if as_json:
         print_json(links)
         return
-    say(links["url"])
-    if links["url"].startswith("https:"):
-        say(f"Or, on this machine: {links['localUrl']}")
+    say(links.url)
+    if links.url.startswith("https:"):
+        say(f"Or, on this machine: {links.local_url}")
 
 
 def password(from_stdin: StdinFlag = False) -> None:
@@ -31,13 +30,10 @@ def password(from_stdin: StdinFlag = False) -> None:
 
     With --stdin, give the current password on one line, if there is one, and then the new one.
     """
-    from pagr.cli.reauthentication import read_password, reauthenticate
     from pagr.cli.where import need_own_gateway
-    from pagr.gateway.access.passwords import hash_password, replace_password
-    from pagr.gateway.local import open_store
+    from pagr.gateway.admin import GatewayAdmin
 
-    need_own_gateway(Home.locate(), "the password")
-    with closing(open_store(Home.locate())) as store:
-        reauthenticate(store, from_stdin)
-        replace_password(store, hash_password(read_password("New password", from_stdin, True)))
+    home = Home.locate()
+    need_own_gateway(home, "the password")
+    GatewayAdmin(home).set_password(from_stdin)
     done("the password is set")

@@ -16,7 +16,9 @@ from pagr.cli import (
     classify,
     connect,
     daemon,
+    diffs,
     doctor,
+    expose,
     gateway,
     hook,
     leave,
@@ -25,10 +27,13 @@ from pagr.cli import (
     presence,
     project,
     replay,
+    review,
+    rules,
     sessions,
     settings,
     status,
 )
+from pagr.cli.variables import forget_private_variables
 
 app = typer.Typer(
     help="Answer your coding agent's permission prompts by text.",
@@ -45,16 +50,21 @@ app.command()(presence.back)
 app.command()(doctor.doctor)
 app.command()(classify.classify)
 app.command()(ask.ask)
+app.command()(review.history)
+app.command()(review.stats)
 app.command()(replay.replay)
 app.command()(access.dashboard)
 app.command()(access.password)
+app.command()(expose.expose)
 app.command()(connect.connect)
 app.command()(leave.logout)
 app.command()(leave.uninstall)
 app.add_typer(project.app, name="project")
+app.add_typer(rules.app, name="rules")
 app.add_typer(channel.app, name="channel")
 app.add_typer(settings.app, name="settings")
 app.add_typer(sessions.app, name="sessions")
+app.add_typer(diffs.app, name="diffs")
 app.add_typer(hook.app, name="hook")
 app.add_typer(log.app, name="log")
 app.add_typer(gateway.app, name="gateway")
@@ -69,6 +79,7 @@ def _print_version(wanted: bool) -> None:
 
 @app.callback()
 def _options(
+    context: typer.Context,
     version: Annotated[
         bool,
         typer.Option(
@@ -76,15 +87,16 @@ def _options(
         ),
     ] = False,
 ) -> None:
-    pass
+    if context.invoked_subcommand not in ("channel", "ask"):  # These start no service.
+        forget_private_variables()
 
 
 def run() -> None:
     try:
         app(prog_name="pagr")
     except Exception as raised:
-        from pagr.faults import explain
-        from pagr.home import Home
+        from pagr.state.home import Home
+        from pagr.system.faults import explain
 
         if error := explain(raised, Home.locate().database):
             _fail(error)

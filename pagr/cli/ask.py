@@ -8,8 +8,8 @@ from typing import Annotated
 import typer
 
 from events.errors import BadUsage, PagrError, Refused
-from pagr.cli.output import JsonFlag, print_json, warn
-from pagr.home import Home
+from pagr.state.home import Home
+from pagr.system.terminal import JsonFlag, done, print_json, warn
 
 
 def ask(
@@ -39,6 +39,7 @@ def ask(
         print_json({"decision": answer["behavior"], "message": answer.get("message")})
     if answer["behavior"] != "allow":
         raise PagrError(answer["message"], "Do not run the command. `pagr replay` has the record.")
+    done("Allowed. Pagr itself runs nothing.", err=True)
 
 
 def _say_waiting(seconds: float) -> None:
@@ -46,11 +47,15 @@ def _say_waiting(seconds: float) -> None:
 
 
 def _why_not_taken(home: Home, folder: str) -> PagrError:
-    from pagr import control
-    from pagr.filesystem import LocalFilesystem
-    from pagr.project_file import ProjectFile
+    from pagr.services import calls
+    from pagr.services.link_trouble import link_trouble
+    from pagr.state.project_file import ProjectFile
+    from pagr.state.role import Role
+    from pagr.system.filesystem import LocalFilesystem
 
-    control.call(home, "bridge", "status")  # Raises if it is not running.
+    bridge = calls.BRIDGE_STATUS(home)  # Raises if it is not running.
+    if bridge.disowned:
+        return link_trouble(Role.of(home), bridge.link_problem)
     if ProjectFile(home).load().locate(folder, LocalFilesystem()) is None:
         return Refused(
             f"{folder} is not in a registered project.", "Register it with `pagr project add`."

@@ -1,12 +1,13 @@
 """`pagr daemon`: the services themselves."""
 
+import sys
 from functools import partial
 from typing import Annotated
 
 import typer
 
-from pagr.cli.output import done, say
-from pagr.home import Home
+from pagr.state.home import Home
+from pagr.system.terminal import done, say
 
 app = typer.Typer(help="Start Pagr at login, or run the bridge by itself.", no_args_is_help=True)
 
@@ -17,11 +18,17 @@ PortOption = Annotated[
 ]
 
 
+def _spare_memory() -> None:
+    """Before structlog loads, or it brings 3 MB for coloured tracebacks that nobody sees."""
+    sys.modules.setdefault("rich", None)  # type: ignore[arg-type]
+
+
 @app.command()
 def run(quiet: QuietFlag = False) -> None:
     """Run the bridge in this terminal, without a gateway of its own."""
+    _spare_memory()
     from pagr.bridge.daemon import serve_bridge
-    from pagr.service import run_service
+    from pagr.services.service import run_service
 
     home = Home.locate()
     run_service(home, "bridge", partial(serve_bridge, home), quiet)
@@ -29,54 +36,78 @@ def run(quiet: QuietFlag = False) -> None:
 
 @app.command()
 def install() -> None:
-    """Start Pagr now and at each login, and restart it after a crash."""
-    import sys
+    """Start Pagr now and at each login, with this shell's proxy and provider settings."""
+    from pagr.cli.login_service import install_login_service
 
-    from pagr.cli.startup import await_supervised
-    from pagr.login.service import LoginService
-    from pagr.role import Role
-
-    home = Home.locate()
-    role, service = Role.of(home), LoginService(home)
-    service.install()
-    done(f"installed {service.path}")
-    await_supervised(home)
-    say("Pagr starts at login and after a crash. `pagr down` stops it until `pagr up` or a login.")
-    if role.served and sys.platform == "linux":
-        say("To keep it running while you are logged out: loginctl enable-linger")
+    install_login_service(Home.locate())
 
 
 @app.command()
 def uninstall() -> None:
     """Stop Pagr, and no longer start it at login."""
-    from pagr.login.service import LoginService
-    from pagr.role import Role
+    from pagr.cli.shutdown import report_stop, stop_services
+    from pagr.services import locks
+    from pagr.services.login.service import LoginService
+    from pagr.state.role import Role
 
     home = Home.locate()
     service = LoginService(home)
-    was_running = service.is_running()
+    was_running = locks.is_held(home, "supervisor")
     if not service.uninstall():
         say("Pagr is not set to start at login.")
         return
     done(f"removed {service.path}")
     if was_running:
-        say(f"Pagr is stopped. `{Role.of(home).start_command}` starts it again.")
+        report_stop(stop_services(home)._replace(was_running=True))
+        say(f"`{Role.of(home).start_command}` starts it again.")
 
 
 @app.command()
-def supervise() -> None:
+def supervise(
+    background: Annotated[bool, typer.Option("--background", hidden=True)] = False,
+) -> None:
     """Keep this machine's bridge and gateway running. The login service runs this."""
-    from pagr.supervisor import Supervisor
+    from pagr.services import supervisor
 
-    if not Supervisor(Home.locate()).run():
-        say("Pagr is supervised already.")  # An error would have the manager try again.
+    supervisor.supervise(background)
+
+
+@app.command(hidden=True)
+def revive(troubles: list[str]) -> None:
+    """For the supervisor: restart each SERVICE=TROUBLE, and print those that do not belong here."""
+    from pagr.services import revival
+
+    by_service = dict(trouble.partition("=")[::2] for trouble in troubles)
+    say(" ".join(revival.revive(Home.locate(), by_service)))
+
+
+@app.command(hidden=True)
+def stop() -> None:
+    """For the supervisor: stop both services."""
+    from pagr.services import revival
+
+    revival.stop(Home.locate())
+
+
+@app.command(hidden=True)
+def close() -> None:
+    """Deny what a dead bridge left waiting."""
+    from pagr.bridge.closing import close_bridge
+    from pagr.services.service import run_service
+
+    home = Home.locate()
+    run_service(home, "bridge", partial(close_bridge, home), quiet=True)
 
 
 @app.command(hidden=True)
 def gateway(port: PortOption = None, quiet: QuietFlag = False) -> None:
     """Run the embedded gateway."""
+    _spare_memory()
+    from pagr.gateway.admin import GatewayAdmin
     from pagr.gateway.daemon import serve_gateway
-    from pagr.service import run_service
+    from pagr.services.service import run_service
 
     home = Home.locate()
-    run_service(home, "gateway", partial(serve_gateway, home, port), quiet)
+    if loss := GatewayAdmin(home).find_loss():
+        raise loss  # Here nobody would hear that it went on without its database.
+    run_service(home, "gateway", partial(serve_gateway, home, port), quiet, GatewayAdmin.watching)

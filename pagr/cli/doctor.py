@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING
 
 from events.errors import PagrError
 from events.text import one_line, visible
-from pagr.cli.output import JsonFlag, done, print_json, say
-from pagr.home import Home
+from pagr.state.home import Home
+from pagr.system.terminal import JsonFlag, done, print_json, say
 
 if TYPE_CHECKING:
-    from pagr.doctor.finding import Finding
+    from pagr.services.diagnosis import Diagnosis
 
 _MARKS = {"warning": ("!", "yellow"), "unknown": ("?", "yellow"), "problem": ("✗", "red")}
 
@@ -20,7 +20,7 @@ def doctor(as_json: JsonFlag = False) -> None:
     from pagr.audit.describe import counted
     from pagr.doctor.checks import examine
 
-    # The Codex client logs as it would in the bridge, and here that would land in the report.
+    # An agent's client logs as it would in the bridge, and here that would land in the report.
     structlog.configure(logger_factory=structlog.ReturnLoggerFactory())
     rows = []
     for check, finding in examine(Home.locate()):
@@ -46,7 +46,7 @@ def doctor(as_json: JsonFlag = False) -> None:
         say("\nNo problem was found. `pagr channel test` sends your phone a message.")
 
 
-def _print(finding: "Finding") -> None:
+def _print(finding: "Diagnosis") -> None:
     """On one line each, so that a folder's name cannot pass for a finding."""
     if finding.fix is None:
         done(one_line(finding.message))

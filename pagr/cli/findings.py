@@ -6,7 +6,7 @@ from pagr.audit.marker import Pruned
 from pagr.audit.reclassify import TodaysRules
 from pagr.audit.story import Violation
 from pagr.audit.verify import ChainCheck
-from pagr.cli.output import say
+from pagr.system.terminal import say
 
 
 def chain_json(check: ChainCheck) -> dict[str, object]:

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pagr.cli.output import done, say, warn
-from pagr.home import Home
+from pagr.cli.access import StdinFlag
+from pagr.state.home import Home
+from pagr.system.terminal import done, say, warn
 
 if TYPE_CHECKING:
     from pagr.gateway.context import Context
@@ -26,20 +27,36 @@ def serve(
     public_url: Annotated[
         str | None, typer.Option("--public-url", help="The TLS proxy's https:// address.")
     ] = None,
+    from_stdin: StdinFlag = False,
 ) -> None:
     """Run a gateway in this terminal, for the machines that `pagr connect` to it."""
-    from pagr.gateway.access.sites import as_origin
+    from pagr.gateway.admin import GatewayAdmin
     from pagr.gateway.daemon import Standalone, serve_gateway
-    from pagr.service import run_service
+    from pagr.net.addresses import as_origin
+    from pagr.services.service import run_service
 
-    home, origin = Home.locate(), None if public_url is None else as_origin(public_url)
+    home = Home.locate()
+    origin = None if public_url is None else _move_to(as_origin(public_url), home, from_stdin)
     alone = Standalone(host, origin, partial(_greet, host))
-    run_service(home, "gateway", partial(serve_gateway, home, port, alone=alone), quiet=True)
+    serving = partial(serve_gateway, home, port, alone=alone)
+    run_service(home, "gateway", serving, quiet=True, watching=GatewayAdmin.watching)
+
+
+def _move_to(origin: str, home: Home, from_stdin: bool) -> str | None:
+    """The address to save, once the owner has confirmed it. None if it is saved already."""
+    from pagr.gateway.admin import GatewayAdmin
+    from pagr.gateway.setting_names import SETTINGS
+
+    gateway = GatewayAdmin(home)
+    if gateway.settings().public_url == origin:
+        return None
+    gateway.authorise(SETTINGS["public-url"].to(origin), from_stdin)
+    return origin
 
 
 def _greet(host: str, context: "Context") -> None:
-    from pagr.addresses import is_loopback
     from pagr.gateway.access.links import new_sign_in_path
+    from pagr.net.addresses import is_loopback
 
     local, public = f"http://127.0.0.1:{context.port}", context.store.owner.settings().public_url
     done(f"the gateway is listening at {local}")
@@ -50,6 +67,6 @@ def _greet(host: str, context: "Context") -> None:
     if public:
         say(f"Or, on this machine: {local}{path}")
     else:
-        say("Other machines need a TLS proxy before it, and that proxy's address as --public-url.")
+        say("Other machines need `pagr expose`, or a TLS proxy with its address as --public-url.")
     say(f"Next: sign in, then run `pagr connect {public or local}` on each machine.")
     say("Running until Ctrl-C. `pagr daemon install` keeps it running in the background.")

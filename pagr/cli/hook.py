@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from events.errors import PagrError, Refused
-from pagr.cli.output import YesFlag, confirm, done, say, warn
-from pagr.home import Home
+from pagr.agents import known
+from pagr.state.home import Home
+from pagr.system.terminal import YesFlag, confirm, done, say, warn
 
 if TYPE_CHECKING:
     from pagr.agents.installation import Installation
@@ -16,34 +17,38 @@ if TYPE_CHECKING:
 app = typer.Typer(help="Add Pagr to an agent's settings, or take it out.", no_args_is_help=True)
 
 
-class Agent(StrEnum):
-    CLAUDE = "claude"
-    CODEX = "codex"
+def _agents() -> Any:
+    return StrEnum(
+        "Agent", {spec.name.upper(): spec.name for spec in known.specs() if spec.installation}
+    )
 
 
-AgentArgument = Annotated[Agent | None, typer.Argument(help="Defaults to every agent found.")]
+def _agent_argument() -> Any:
+    """In a quoted annotation this runs once the command does, after any agent was registered."""
+    return Annotated[_agents() | None, typer.Argument(help="Defaults to every agent found.")]
+
+
+Agent, AgentArgument = _agents(), _agent_argument()  # Released names.
 
 
 @app.command()
-def install(agent: AgentArgument = None, yes: YesFlag = False) -> None:
+def install(agent: "_agent_argument()" = None, yes: YesFlag = False) -> None:  # type: ignore[valid-type]
     """Send an agent's permission prompts to Pagr."""
-    from pagr.agents.known import AGENTS, NONE_FOUND, present_agents
-
-    chosen = [AGENTS[agent]] if agent else present_agents()
+    chosen = [known.installations()[agent]] if agent else known.present_agents()
     if not chosen:
+        example = next(iter(known.installations()))
         raise Refused(
-            NONE_FOUND,
-            "Install one, or name it, as in `pagr hook install claude`, to write its settings.",
+            known.none_found(),
+            f"Install one, or name it, as in `pagr hook install {example}`, to write its settings.",
         )
     _for_each(chosen, lambda each: offer_hooks(each, Home.locate(), yes))
 
 
 @app.command()
-def uninstall(agent: AgentArgument = None, yes: YesFlag = False) -> None:
+def uninstall(agent: "_agent_argument()" = None, yes: YesFlag = False) -> None:  # type: ignore[valid-type]
     """Remove Pagr's hooks and leave everything else. It never asks."""
-    from pagr.agents.known import AGENTS
-
-    _for_each([AGENTS[agent]] if agent else list(AGENTS.values()), _remove_hooks)
+    agents = known.installations()
+    _for_each([agents[agent]] if agent else list(agents.values()), _remove_hooks)
 
 
 def offer_hooks(agent: "Installation", home: Home, yes: bool) -> bool:

@@ -1,13 +1,13 @@
 """`pagr logout` and `pagr uninstall`."""
 
-from contextlib import closing
 from typing import Annotated
 
 import typer
 
 from events.errors import PagrError, Refused
-from pagr.cli.output import YesFlag, confirm, done, is_interactive, say, warn
-from pagr.home import Home
+from events.text import one_line
+from pagr.state.home import Home
+from pagr.system.terminal import YesFlag, confirm, done, is_interactive, say, warn
 
 
 def logout(
@@ -16,9 +16,9 @@ def logout(
     ] = False,
 ) -> None:
     """Stop Pagr, and forget this machine's key and pairing. Projects and the log stay."""
-    from pagr.cli.startup import stop_services
-    from pagr.identity import Identity
-    from pagr.login.service import LoginService
+    from pagr.cli.shutdown import report_stop, stop_services
+    from pagr.services.login.service import LoginService
+    from pagr.state.identity import Identity
 
     home = Home.locate()
     only_serves = home.served.exists() and not (home.config.exists() or purge)
@@ -26,8 +26,7 @@ def logout(
         say("This machine is not paired.")
         return
     remote_url, was_paired = _remote_url(home), home.config.exists()
-    if stop_services(home):
-        done("Pagr is stopped, and whatever was waiting is denied")
+    report_stop(stop_services(home))
     home.create()
     Identity(home).forget()
     if was_paired:
@@ -52,15 +51,21 @@ def uninstall(
     ] = False,
 ) -> None:
     """Remove Pagr's hooks, service, keys, registry and settings. The audit log stays."""
-    from pagr import own_files
+    from pagr.agents.known import specs
     from pagr.cli import hook
-    from pagr.cli.startup import stop_services
-    from pagr.login.service import LoginService
+    from pagr.cli.leftovers import leftovers
+    from pagr.cli.shutdown import report_stop, stop_services
+    from pagr.services import own_files
+    from pagr.services.login.service import LoginService
 
     home = Home.locate()
     remote_url, service = _remote_url(home), LoginService(home)
-    say("This stops Pagr, and removes its hooks from Claude Code and Codex and its login service.")
+    *others, last = (spec.title for spec in specs() if spec.installation)
+    agents = f"{', '.join(others)} and {last}"
+    say(f"This stops Pagr, and removes its login service and its hooks from {agents}.")
     say(f"From {home.root} it deletes the keys, registry, settings, channels and diagnostics.")
+    if home.exposed.exists():
+        say("It also takes the dashboard off your tailnet.")
     if not own_files.log_folders(home):
         say("There is no audit log.")
     for folder in own_files.log_folders(home):
@@ -71,24 +76,46 @@ def uninstall(
     if not (yes or confirm("Uninstall Pagr?", False, False)):
         say("Nothing was removed.")
         return
-    stop_services(home)
+    report_stop(stop_services(home))
     if service.uninstall():
         done(f"removed {service.path}")
     hook.uninstall()  # If it fails, the state is still there for a second try.
-    own_files.delete_state(home)
+    still_served = _leave_tailnet(home)
+    own_files.delete_state(home, [name for spec in specs() for name in spec.home_files])
     if delete_log:
         own_files.delete_log(home)
     done("deleted Pagr's files" + ", but not the audit log" * bool(own_files.log_folders(home)))
-    if not own_files.remove_if_empty(home.root) and delete_log:
-        warn(f"{home.root} holds files that are not Pagr's, and they are untouched.")
+    own_files.remove_if_empty(home.root)
+    say("\nLeft on this machine:")
+    for path, meaning in leftovers(home):
+        say(f"  {one_line(str(path))}: {meaning}")
+    say("An agent keeps its own record of hooks that you trusted, and of runs that Pagr started.")
+    say("Any bot, topic or number that you linked stays at its service, with its messages.")
+    say("Any passkey stays on the device that holds it.")
+    if still_served:
+        warn(still_served)
     if remote_url:
         say(f"The gateway lists this machine until you revoke it at {remote_url}/devices.")
-    say("To remove the program too, delete its environment, or use what installed it.")
+
+
+def _leave_tailnet(home: Home) -> str | None:
+    """What to tell the person if that failed, which must not keep them from leaving."""
+    from pagr.cli.exposing import by_hand, stop_serving
+    from pagr.state.exposure import read_exposure
+
+    exposure = None
+    try:
+        if exposure := read_exposure(home):
+            stop_serving(home, exposure)
+    except PagrError as error:
+        fix = f"To end that: {by_hand(exposure)}" if exposure else "See `tailscale serve status`."
+        return f"{error.message} So Tailscale may still serve the gateway's port. {fix}"
+    return None
 
 
 def _remote_url(home: Home) -> str | None:
     """A file that cannot be read must not keep anyone from leaving."""
-    from pagr.identity import Identity
+    from pagr.state.identity import Identity
 
     try:
         return Identity(home).config().api_url
@@ -100,14 +127,14 @@ def _purge(home: Home) -> None:
     from msgspec.structs import replace
 
     from events.policy import Policy
-    from pagr.gateway.local import open_store
+    from pagr.gateway.admin import GatewayAdmin
 
     home.projects.unlink(missing_ok=True)
     home.policy.unlink(missing_ok=True)
-    if not home.database.exists() or home.served.exists():
-        return
+    gateway = GatewayAdmin(home)
+    if not home.database.exists() or home.served.exists() or gateway.find_loss():
+        return  # The stamp of a database that is lost keeps step-up on.
     # The embedded gateway would send the policy back. Only a password may end step-up, though.
-    with closing(open_store(home)) as store, store.transaction():
-        old = store.owner.settings()
-        policy = Policy(high_risk_by_text=old.policy.high_risk_by_text)
-        store.owner.save_settings(replace(old, policy=policy))
+    gateway.change_settings(
+        lambda old: replace(old, policy=Policy(high_risk_by_text=old.policy.high_risk_by_text))
+    )

@@ -1,103 +1,79 @@
-"""The steps that every `pagr channel add` shares."""
+"""The steps of `pagr channel add` that need this machine's gateway."""
 
-import os
 import sys
-from collections.abc import Awaitable, Callable, Iterator
-from contextlib import aclosing, closing, contextmanager
-from typing import TypeVar
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 
-import httpx
 import msgspec
-import trio
-import typer
 
 from events.base import Value
-from events.errors import BadUsage, PagrError
-from pagr import control
-from pagr.addresses import is_loopback
-from pagr.cli.output import is_interactive, say, warn
+from events.errors import PagrError
 from pagr.cli.where import need_own_gateway
-from pagr.clock import wall_ms
-from pagr.gateway.channels.base import Channel, ChannelError
-from pagr.gateway.local import open_store
-from pagr.gateway.store.database import Store
-from pagr.home import Home
-from pagr.processes import wait_for
-
-C = TypeVar("C", bound=Channel)
-T = TypeVar("T")
-
-LINK_SECONDS = 900
+from pagr.gateway.admin import GatewayAdmin, LinkState
+from pagr.gateway.channels.linking import LINK_SECONDS, read_secret, trusted_address
+from pagr.gateway.channels.spec import ChannelSpec
+from pagr.gateway.settings import Settings
+from pagr.services import calls
+from pagr.services.processes import wait_for
+from pagr.state.home import Home
+from pagr.system.clock import wall_ms
+from pagr.system.terminal import say, warn
 
 
-def prepare(home: Home, api_url: str) -> str:
-    """Checks that a gateway is there to hear the person. Returns the address, tidied."""
-    try:
-        url = httpx.URL(api_url)
-    except httpx.InvalidURL:
-        url = httpx.URL()
-    is_private = url.scheme == "https" or (url.scheme == "http" and is_loopback(url.host))
-    if not (url.host and is_private) or url.userinfo or url.query or url.fragment:
-        raise BadUsage(
-            "--api-url is not an address that can be trusted with the token.",
-            "Give an https:// address, or an http:// one on this machine, with no password in it.",
-        )
+class TerminalLinker:
+    def __init__(self, home: Home, spec: ChannelSpec) -> None:
+        self._home = home
+        self._spec = spec
+
+    def prepare(self, api_url: str | None = None) -> str:
+        return prepare(self._home, api_url)
+
+    def settings(self) -> Settings:
+        return GatewayAdmin(self._home).settings()
+
+    def read_token(self, question: str, optional: bool = False, variable: str = "") -> str:
+        variables = [variable] if variable else list(self._spec.token_variables)
+        return read_secret(variables, question, optional)
+
+    def sign_in_link(self, local: bool = False) -> str:
+        links = calls.NEW_SIGN_IN_LINKS(self._home)
+        return f"{links.local_url if local else links.url}?to=channels"
+
+    def offering_link(self, config: Value, code: str) -> AbstractContextManager[None]:
+        return offering_link(self._home, self._spec.kind, config, code)
+
+
+def prepare(home: Home, api_url: str | None) -> str:
+    address = "" if api_url is None else trusted_address(api_url)
     need_own_gateway(home, "the channels", running=True)
-    return api_url.rstrip("/")
-
-
-def read_secret(variables: list[str], question: str, optional: bool = False) -> str:
-    """From the first variable that is set, or else a hidden prompt. Empty if there is neither."""
-    secret = next(filter(None, map(os.environ.get, variables)), "")
-    if not secret and is_interactive():
-        default = "" if optional else None
-        secret = typer.prompt(question, default, hide_input=True, show_default=False)
-    return secret.strip()
-
-
-def try_channel(channel: C, step: Callable[[C], Awaitable[T]], failure: str, hint: str) -> T:
-    """Run one step against the service, and close the channel."""
-
-    async def run() -> T:
-        async with aclosing(channel):
-            return await step(channel)
-
-    try:
-        return trio.run(run)
-    except ChannelError as error:
-        raise PagrError(f"{failure}: {error}.", hint) from None
+    return address
 
 
 @contextmanager
 def offering_link(home: Home, kind: str, config: Value, code: str) -> Iterator[None]:
-    """Inside, tell the person what to do. Leaving waits until they have sent `code`."""
-    with closing(open_store(home)) as store:
-        with store.transaction():
-            stored = msgspec.json.encode(config).decode()
-            store.channels.offer_link(kind, stored, code, wall_ms() + LINK_SECONDS * 1000)
-        control.call(home, "gateway", "channels.reload")
+    stored, until_ms = msgspec.json.encode(config).decode(), wall_ms() + LINK_SECONDS * 1000
+    with GatewayAdmin(home).offering_link(kind, stored, code, until_ms) as look:
         yield
         sys.stdout.flush()
         try:
-            _await_person(home, store, kind, code)
+            _await_person(home, kind, look)
         except KeyboardInterrupt:
             say("\nStopped waiting. You can still finish until the code is 15 minutes old.")
             raise
 
 
-def _await_person(home: Home, store: Store, kind: str, code: str) -> None:
+def _await_person(home: Home, kind: str, look: Callable[[], LinkState]) -> None:
     reported: set[str] = set()
     again = f"Run `pagr channel add {kind}` again."
 
     def linked() -> bool:
-        record = store.channels.find(kind)
-        if record is None or record.link_code not in (code, None):
+        if (state := look()) == "withdrawn":
             raise PagrError("This link was withdrawn.", again)
-        problem = control.call(home, "gateway", "status")["channelProblems"].get(kind)
+        problem = calls.GATEWAY_STATUS(home).channel_problems.get(kind)
         if problem and problem not in reported:
             reported.add(problem)
             warn(problem)
-        return record.link_code is None
+        return state == "linked"
 
     if not wait_for(linked, LINK_SECONDS, step=0.1):
         raise PagrError("The phone did not answer in time.", again)

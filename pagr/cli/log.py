@@ -9,8 +9,8 @@ import typer
 
 from events.errors import BadUsage, Refused
 from pagr.cli.log_source import LogOption, open_log
-from pagr.cli.output import JsonFlag, confirm, done, print_json, say
-from pagr.home import Home
+from pagr.state.home import Home
+from pagr.system.terminal import JsonFlag, confirm, done, print_json, say
 
 app = typer.Typer(help="Read, check and prune the event log.", no_args_is_help=True)
 
@@ -81,7 +81,7 @@ def prune(
     from pagr.audit import prune as pruning
     from pagr.audit.describe import counted
     from pagr.audit.times import parse_time
-    from pagr.files import locked
+    from pagr.system.files import locked
 
     if before is None and keep is None:
         raise BadUsage("Say what to prune.", "Add --before 90d, or --keep 10 for ten segments.")
@@ -111,7 +111,7 @@ def prune(
 @app.command("set-aside")
 def set_aside() -> None:
     """Keep the log under another name, so that the bridge can begin a new one."""
-    from pagr.locks import hold_for_life, is_held
+    from pagr.services.locks import hold_for_life, is_held
 
     home = Home.locate()
     if not home.event_log.exists():

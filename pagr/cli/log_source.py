@@ -7,7 +7,7 @@ from typing import Annotated, NamedTuple
 
 import typer
 
-from pagr.home import Home
+from pagr.state.home import Home
 
 LogOption = Annotated[
     Path | None,
@@ -25,7 +25,7 @@ class LogSource(NamedTuple):
 def open_log(chosen: Path | None) -> LogSource:
     from events.errors import Refused
     from pagr.audit.chain import segments
-    from pagr.locks import is_held
+    from pagr.services.locks import is_held
 
     # Exit code 1 means damage, so a reader such as `head` that leaves early must not cause it.
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)

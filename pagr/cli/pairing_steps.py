@@ -4,7 +4,6 @@ import os
 import socket
 import sys
 import webbrowser
-from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,17 +13,17 @@ from msgspec.structs import replace
 from events.errors import BadUsage, Refused
 from events.moments import to_iso
 from events.text import one_line
-from pagr import processes, tls
-from pagr.cli.output import done, is_interactive, say, warn
-from pagr.cli.reauthentication import reauthenticate
-from pagr.clock import wall_ms
-from pagr.config_file import Config
-from pagr.files import replace_file
-from pagr.gateway.local import open_store
-from pagr.home import Home
-from pagr.identity import Identity, new_device_key, read_device_key
-from pagr.pairing_client import pair
-from pagr.role import Role
+from pagr.gateway.admin import GatewayAdmin
+from pagr.net import tls
+from pagr.net.pairing import pair
+from pagr.services import processes
+from pagr.state.config_file import Config
+from pagr.state.home import Home
+from pagr.state.identity import Identity, new_device_key, read_device_key
+from pagr.state.role import Role
+from pagr.system.clock import wall_ms
+from pagr.system.files import replace_file
+from pagr.system.terminal import done, is_interactive, say, warn
 
 
 class NewPairing(NamedTuple):
@@ -44,10 +43,10 @@ def guard_step_up(home: Home, from_stdin: bool) -> None:
     """The new gateway's settings replace ours, which could end step-up without a password."""
     if Role.of(home).remote_url or not home.database.exists():
         return
-    with closing(open_store(home)) as store:
-        if not store.owner.settings().policy.high_risk_by_text:
-            say("high-risk-by-text is off here, and the other gateway's settings will replace it.")
-            reauthenticate(store, from_stdin)
+    own = GatewayAdmin(home)
+    if not own.settings().policy.high_risk_by_text:
+        say("high-risk-by-text is off here, and the other gateway's settings will replace it.")
+        own.reauthenticate(from_stdin)
 
 
 def ask_to_pair(origin: str, name: str, ca_file: Path | None, open_browser: bool) -> NewPairing:
@@ -87,7 +86,7 @@ def adopt(home: Home, pairing: NewPairing) -> None:
         replace_file(home.authority, pairing.authority)
         config = replace(config, ca_file=str(home.authority))
     identity.pair(config, pairing.device_key)
-    serves_others = role.has_gateway and _has_paired_machines(home)
+    serves_others = role.has_gateway and GatewayAdmin(home).serves_other_machines()
     if role.served and serves_others:
         return
     home.served.unlink(missing_ok=True)
@@ -95,13 +94,6 @@ def adopt(home: Home, pairing: NewPairing) -> None:
         done("stopped this machine's own gateway, whose channels and settings no longer apply")
     if serves_others:
         warn("Other machines are paired with this one's gateway. `pagr gateway serve` runs it.")
-
-
-def _has_paired_machines(home: Home) -> bool:
-    if not home.database.exists():
-        return False
-    with closing(open_store(home)) as store:
-        return any(not device.embedded for device in store.devices.all())
 
 
 def _has_screen() -> bool:

@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from events.errors import PagrError
-from pagr.cli.output import JsonFlag, done, print_json, print_table, say, warn
-from pagr.home import Home
+from pagr.state.home import Home
+from pagr.system.terminal import JsonFlag, done, print_json, print_table, say, warn
 
 if TYPE_CHECKING:
     from events.projects import Project
-    from pagr.project_file import ProjectFile
+    from pagr.state.project_file import ProjectFile
 
 app = typer.Typer(help="Register the folders that Pagr looks after.", no_args_is_help=True)
 
@@ -76,16 +76,16 @@ def list_projects(as_json: JsonFlag = False) -> None:
 
 
 def _project_file() -> "ProjectFile":
-    from pagr.project_file import ProjectFile
+    from pagr.state.project_file import ProjectFile
 
     return ProjectFile(Home.locate())
 
 
 def _tell_bridge() -> None:
-    from pagr import control
+    from pagr.services import calls
 
     try:
-        control.call_if_running(Home.locate(), "bridge", "projects.refresh")
+        calls.REFRESH_PROJECTS.if_running(Home.locate())
     except PagrError as error:
         warn(f"The change is saved, but the gateway was not told. {error.message} {error.hint}")
 

@@ -1,6 +1,5 @@
 """`pagr replay`: its options."""
 
-import time
 from enum import StrEnum
 from typing import Annotated
 
@@ -8,7 +7,8 @@ import typer
 
 from events.errors import BadUsage
 from pagr.cli.log_source import LogOption, open_log
-from pagr.cli.output import JsonFlag
+from pagr.cli.period import ProjectsOption, SinceOption, UntilOption, select
+from pagr.system.terminal import JsonFlag
 
 
 class TierChoice(StrEnum):
@@ -27,17 +27,12 @@ class OutcomeChoice(StrEnum):
 
 def replay(
     approval: Annotated[
-        str | None, typer.Argument(help="Tell one approval's story: its id, or the start of it.")
+        str | None,
+        typer.Argument(help="Tell one story: its number in a text, or the start of its id."),
     ] = None,
-    since: Annotated[
-        str | None, typer.Option(metavar="TIME", help="Asked at or after an ISO time or age (2h).")
-    ] = None,
-    until: Annotated[
-        str | None, typer.Option(metavar="TIME", help="Asked before an ISO time or age.")
-    ] = None,
-    project: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="A project's name or id. May repeat.")
-    ] = None,
+    since: SinceOption = None,
+    until: UntilOption = None,
+    project: ProjectsOption = None,
     tier: Annotated[
         list[TierChoice] | None,
         typer.Option(metavar="A|B|C", case_sensitive=False, help="May repeat."),
@@ -50,7 +45,7 @@ def replay(
         bool, typer.Option("--reclassify", help="Add what today's rules would say.")
     ] = False,
     summary: Annotated[
-        bool, typer.Option("--summary", help="Counts, time to answer and the noisiest rules.")
+        bool, typer.Option("--summary", help="Counts, waits and the noisiest rules.")
     ] = False,
     records: Annotated[
         bool, typer.Option("--records", help="Print JSON, with each approval's stored records.")
@@ -62,16 +57,12 @@ def replay(
     as_json: JsonFlag = False,
 ) -> None:
     """List every approval and how it ended. Exits 1 if the log is damaged or breaks a guarantee."""
+    from dataclasses import replace
+
     from pagr.audit.selection import Selection
-    from pagr.audit.times import parse_time
     from pagr.cli.replay_report import Report
 
-    now_ms = time.time_ns() // 1_000_000
-    since_ms = None if since is None else parse_time(since, now_ms)
-    until_ms = None if until is None else parse_time(until, now_ms)
-    selection = Selection(since_ms, until_ms, project or (), tier or (), outcome or ())
-    if since_ms is not None and until_ms is not None and since_ms > until_ms:
-        raise BadUsage("--since is later than --until.", "Swap them, as in --since 2h --until 1h.")
+    selection = replace(select(since, until, project), tiers=tier or (), outcomes=outcome or ())
     if approval is not None and (summary or selection != Selection()):
         raise BadUsage("One approval cannot be filtered or summarised.", "Leave out its id.")
     if summary and records:

@@ -4,23 +4,27 @@ from collections import deque
 from collections.abc import Callable
 
 from events.errors import PagrError, Refused
+from events.records import Record
 from events.stored import Run
 from events.text import one_line
 from pagr.audit.chain import read_chain
-from pagr.audit.describe import counted
+from pagr.audit.describe import counted, describe
 from pagr.audit.marker import read_marker
 from pagr.audit.reclassify import TodaysRules
 from pagr.audit.replay import Replay
-from pagr.audit.selection import Selection, starting_with
+from pagr.audit.selection import Selection
 from pagr.audit.story import Story
 from pagr.audit.summary import Summary
+from pagr.audit.times import local_time, written_ms
 from pagr.audit.verify import ChainCheck
 from pagr.cli import findings, replay_views
 from pagr.cli.log_source import LogSource
-from pagr.cli.output import print_json, say, warn
+from pagr.cli.replay_numbers import Reference
 from pagr.cli.replay_runs import print_turn, turn_json
 from pagr.cli.replay_story import print_story
 from pagr.cli.replay_summary import print_summary, summary_json
+from pagr.state.home import Home
+from pagr.system.terminal import print_json, say, warn
 
 _TURNS_SHOWN = 10
 
@@ -32,12 +36,15 @@ class Report:
         self._today = TodaysRules() if reclassify else None
         self._pruned = read_marker(log.folder)
         self._on_turn: Callable[[Run], None] = lambda run: None
-        self._audit = Replay(lambda run: self._on_turn(run))
+        self._on_told: Callable[[Record], None] = lambda record: None
+        self._audit = Replay(lambda run: self._on_turn(run), lambda record: self._on_told(record))
         self._stories = self._audit.stories(read_chain(*log))
 
     def table(self, selection: Selection) -> None:
         turns: deque[Run] = deque(maxlen=_TURNS_SHOWN)
         self._on_turn = lambda run: turns.append(run) if selection.holds_turn(run) else None
+        told: deque[Record] = deque(maxlen=_TURNS_SHOWN)
+        self._on_told = lambda record: told.append(record) if selection == Selection() else None
         shown, projects = 0, set()
         for story in self._stories:
             projects.add(story.request.project)
@@ -47,7 +54,7 @@ class Report:
                 self._print_json(story)
             else:
                 opinion = self._today.judge(story) if self._today else None
-                replay_views.print_row(story, opinion, first=not shown)
+                replay_views.print_row(story, opinion, not shown, with_today=bool(self._today))
             shown += 1
         if not (shown or self._as_json or self._audit.damage):
             everything = selection == Selection()
@@ -58,6 +65,10 @@ class Report:
             say("\nThe latest turns of started runs. `pagr replay --runs` lists all.")
             for place, run in enumerate(turns):
                 print_turn(run, first=not place)
+        if told and not self._as_json:
+            say("\nThe latest messages for terminal sessions. `pagr log tail` has all.")
+            for record in told:
+                say(f"{local_time(written_ms(record))}  {one_line(describe(record.event), 140)}")
         self._conclude()
 
     def runs(self, selection: Selection) -> None:
@@ -80,7 +91,8 @@ class Report:
         self._conclude()
 
     def story(self, start: str) -> None:
-        found = starting_with(self._stories, start)
+        reference = Reference(Home.locate(), start)
+        found = reference.find(self._stories)
         ids = list(dict.fromkeys(story.request.approval_id for story in found))
         if len(ids) == 1:
             for story in found:  # More than one only if the id was used twice.
@@ -92,11 +104,13 @@ class Report:
                     print_story(story, opinion, damage.seq if damage else None)
         if len(ids) == 1 or self._audit.damage or self._audit.violations:
             self._conclude()
+        elif no_number := reference.why_no_number():
+            raise no_number
         elif ids:
             hint = f"Give more of the id. These start so, perhaps among others: {', '.join(ids)}."
             raise Refused(f'More than one approval starts with "{start}".', hint)
         else:
-            hint = "`pagr replay` lists their ids. The number in a text is not one."
+            hint = "`pagr history` lists requests with their numbers and ids."
             pruned = ", though it may have been pruned" if self._pruned else ""
             raise Refused(f'The log has no approval "{start}"{pruned}.', hint)
 

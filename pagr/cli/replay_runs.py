@@ -22,6 +22,7 @@ def turn_json(run: Run) -> dict[str, object]:
         "result": ending.result if ending else None,
         "startedAt": iso_time(start.at_ms),
         "endedAt": iso_time(ending.at_ms) if ending else None,
+        "copyOf": start.copy_of,
     }
 
 
@@ -31,8 +32,9 @@ def print_turn(run: Run, first: bool) -> None:
         typer.secho(f"{headings}  INSTRUCTION → RESULT", bold=True)
     start, ending = run.start, run.ending
     result = f" → {one_line(ending.result, 60)}" if ending and ending.result else ""
+    copy = f"  [copy of {one_line(short_id(start.copy_of))}]" if start.copy_of else ""
     typer.echo(
         f"{local_time(run.updated_ms)}  {one_line(short_id(start.session_id))}"
         f"  {one_line(start.project, 16):16}  {start.provider:6}  {run.turn:<4}"
-        f"  {ending.status if ending else 'working':9}  {one_line(run.task, 40)}{result}"
+        f"  {ending.status if ending else 'working':9}  {one_line(run.task, 40)}{result}{copy}"
     )

@@ -3,8 +3,8 @@
 import typer
 
 from events.errors import PagrError
-from pagr.cli.output import JsonFlag, done, print_json, print_table, say, warn
-from pagr.home import Home
+from pagr.state.home import Home
+from pagr.system.terminal import JsonFlag, done, print_json, print_table, say, warn
 
 app = typer.Typer(help="List the runs that were started by text, or turn starting them off.")
 
@@ -18,10 +18,9 @@ def sessions(context: typer.Context, as_json: JsonFlag = False) -> None:
 @app.command()
 def disable() -> None:
     """Stop every started run, and start no more. No gateway can undo this."""
-    from pagr.control import call_if_running
+    from pagr.services import calls
 
-    home = _set_switch(False)
-    call_if_running(home, "bridge", "runs.obey_switch")
+    calls.OBEY_SWITCH.if_running(_set_switch(False))
     done("starting agents is off on this machine, and no started run is at work.")
 
 
@@ -33,7 +32,7 @@ def enable() -> None:
 
 
 def _set_switch(on: bool) -> Home:
-    from pagr.runs.switch import Switch
+    from pagr.state.run_switch import Switch
 
     home = Home.locate()
     home.create()
@@ -51,8 +50,8 @@ def _list(home: Home, as_json: bool) -> None:
     from pagr.audit.describe import short_id
     from pagr.audit.latest import latest_book
     from pagr.audit.times import local_time
-    from pagr.locks import is_held
-    from pagr.runs.switch import Switch
+    from pagr.services.locks import is_held
+    from pagr.state.run_switch import Switch
 
     try:
         enabled = Switch(home).is_on()

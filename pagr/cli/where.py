@@ -1,9 +1,9 @@
 """Sending the person to the machine that has the gateway."""
 
 from events.errors import NotRunning, Refused
-from pagr import locks
-from pagr.home import Home
-from pagr.role import Role
+from pagr.services import locks
+from pagr.state.home import Home
+from pagr.state.role import Role
 
 
 def need_own_gateway(home: Home, subject: str, running: bool = False) -> None:

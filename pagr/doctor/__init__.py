@@ -1,0 +1,1 @@
+"""The checks of `pagr doctor` that concern no one agent."""

@@ -6,19 +6,24 @@ import shlex
 from actors.registry.catalog import Catalog
 from actors.registry.repository import enclosing_repository
 from pagr.audit.describe import counted
-from pagr.doctor.finding import Findings, ok, problem, warning
-from pagr.doctor.machine import Machine, is_in_place
-from pagr.filesystem import LocalFilesystem
-from pagr.project_file import ProjectFile
+from pagr.services.diagnosis import Diagnoses, ok, problem, warning
+from pagr.services.machine import Machine, is_in_place
+from pagr.state.home import Home
+from pagr.state.project_file import ProjectFile
+from pagr.system.filesystem import LocalFilesystem
 
 
-def registry(machine: Machine) -> Findings:
-    entries = ProjectFile(machine.home).load().entries()
+def registry(machine: Machine) -> Diagnoses:
+    return registry_findings(machine.home)
+
+
+def registry_findings(home: Home) -> Diagnoses:
+    entries = ProjectFile(home).load().entries()
     if not entries:
         message = "No project is registered, so every request is left to the terminal."
         yield problem(message, "Run `pagr project add` in a repository.")
-    elif roots := machine.roots():
-        yield ok(f"Pagr looks after {counted(len(roots), 'project')}.")
+    elif in_place := sum(map(is_in_place, entries)):
+        yield ok(f"Pagr looks after {counted(in_place, 'project')}.")
     for entry in entries:
         if not is_in_place(entry):
             how = "now leads through a symlink" if os.path.isdir(entry.root) else "is gone"
@@ -29,10 +34,10 @@ def registry(machine: Machine) -> Findings:
             )
 
 
-def unregistered(machine: Machine) -> Findings:
-    if machine.bridge is None or machine.catalog is None:
+def unregistered(machine: Machine) -> Diagnoses:
+    if machine.bridge_status is None or machine.catalog is None:
         return
-    for folder, count in machine.bridge["unregistered"].items():
+    for folder, count in machine.bridge_status.unregistered.items():
         if machine.catalog.locate(folder, LocalFilesystem()) is None:  # It may be registered now.
             yield warning(
                 f"Pagr left {counted(count, 'request')} from {folder} to the terminal,"

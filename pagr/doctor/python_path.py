@@ -3,11 +3,11 @@
 import os
 
 from events.containment import is_under
-from pagr.doctor.finding import Findings, warning
-from pagr.doctor.machine import Machine
+from pagr.services.diagnosis import Diagnoses, warning
+from pagr.services.machine import Machine
 
 
-def python_path(machine: Machine) -> Findings:
+def python_path(machine: Machine) -> Diagnoses:
     value = os.environ.get("PYTHONPATH")
     for folder in value.split(os.pathsep) if value else ():
         real = os.path.realpath(folder)

@@ -1,43 +1,46 @@
 """The gateway process, beside a bridge or on its own."""
 
-import logging
 import os
 import socket
 import sqlite3
 from collections.abc import Callable, Mapping
 from contextlib import closing
-from functools import partial
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-import hypercorn
-import hypercorn.trio
 import structlog
 import trio
-from msgspec.structs import replace
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from actors.ports import Entropy
 from events.errors import Refused
-from events.wire.frames import MAX_FRAME_BYTES
-from pagr.clock import SystemClock
-from pagr.config_file import Config
-from pagr.faults import is_storage_fault
-from pagr.files import write_json
-from pagr.gateway.bridges import Bridges
-from pagr.gateway.channels.kinds import open_channel
+from pagr.gateway.access.settings_change import change_settings
+from pagr.gateway.bridges.outages import Outages
+from pagr.gateway.bridges.sessions import Bridges
+from pagr.gateway.channels.known import open_channel
+from pagr.gateway.chat.disk_alarm import DiskAlarm
+from pagr.gateway.chat.workers import ChannelWorkers
 from pagr.gateway.context import Context
-from pagr.gateway.couriers import Couriers
-from pagr.gateway.local import open_store
 from pagr.gateway.methods import gateway_methods
+from pagr.gateway.setting_names import SETTINGS
 from pagr.gateway.store.devices import Device
+from pagr.gateway.store.opening import open_store
+from pagr.gateway.store.patience import patient_transaction
+from pagr.gateway.upkeep import keep_pruned
 from pagr.gateway.web.app import build_app
 from pagr.gateway.web.bridge_routes import BRIDGE_ROUTE
-from pagr.home import Home
-from pagr.identity import Identity
-from pagr.ports import LOOPBACK, listen
-from pagr.role import Role, Served
-from pagr.sockets import Connection, answer_call, serve_socket
+from pagr.gateway.web.server import serve_http
+from pagr.net.listening import LOOPBACK, listen
+from pagr.services.control_server import Method, answer_call
+from pagr.state.config_file import Config
+from pagr.state.home import Home
+from pagr.state.identity import Identity
+from pagr.state.role import Role, Served
+from pagr.system.clock import SystemClock
+from pagr.system.faults import database_fault, is_busy, is_storage_fault
+from pagr.system.files import write_json
+from pagr.system.sockets import Connection
+from pagr.system.standing_socket import keep_serving
 
 _USUAL_PORT = 7247
 
@@ -64,15 +67,13 @@ async def serve_gateway(
         context = Context(store, SystemClock(), Entropy(os.urandom), listening[0].getsockname()[1])
         bridges = Bridges(context)
         address = f"127.0.0.1:{context.port}"
-        if alone and alone.public_url:
-            with store.transaction():
-                store.owner.save_settings(
-                    replace(store.owner.settings(), public_url=alone.public_url)
-                )
+        if alone and alone.public_url:  # The command has asked for the password.
+            change_settings(store, SETTINGS["public-url"].to(alone.public_url), proven=True)
 
         async def pair_own_bridge(_: Mapping[str, str]) -> None:
             if identity.config().api_url is None:
-                _pair_with_own_bridge(context, bridges, identity, f"ws://{address}{BRIDGE_ROUTE}")
+                url = f"ws://{address}{BRIDGE_ROUTE}"
+                await _pair_with_own_bridge(context, bridges, identity, url)
 
         if Role.of(home).has_bridge:
             await pair_own_bridge({})
@@ -81,23 +82,42 @@ async def serve_gateway(
             await stop.wait()
             bridges.disconnect_all()  # Or the server would wait for them.
 
-        async with trio.open_nursery() as nursery:
-            couriers = Couriers(context, nursery, open_channel)
-            couriers.reload()
-            methods = gateway_methods(context, bridges, couriers, f"http://{address}")
+        alarm = DiskAlarm(context, home.disk_alarm, open_channel)
+        alarm.recall()
+        store.connections.share(trio.Lock())
+        async with alarm.sounding_at_a_fault(), trio.open_nursery() as nursery:
+            nursery.start_soon(keep_pruned, context)
+            nursery.start_soon(Outages(context).run)
+            nursery.start_soon(alarm.run)
+            workers = ChannelWorkers(context, nursery, open_channel, survives_bugs=True)
+            workers.reload()
+            methods = gateway_methods(context, bridges, workers, f"http://{address}")
             methods["bridge.pair"] = pair_own_bridge
+            methods = {name: _naming_a_lock(method, home) for name, method in methods.items()}
 
             async def control(connection: Connection) -> None:
                 await answer_call(await connection.line(), connection, methods)
 
-            await nursery.start(serve_socket, home.socket("gateway"), control)
+            await nursery.start(keep_serving, home.socket("gateway"), control)
             log.info("gateway ready", address=address)
             if alone:
-                alone.on_ready(context)
-            serve = partial(hypercorn.trio.serve, shutdown_trigger=stopping)
-            app = _ending_on_storage_faults(build_app(context, bridges, couriers), nursery)
-            await serve(app, _server_config(listening))  # type: ignore[arg-type]
+                async with patient_transaction(store):  # It may make a sign-in link.
+                    alone.on_ready(context)
+            app = _ending_on_storage_faults(build_app(context, bridges, workers), nursery)
+            await serve_http(app, listening, until=stopping)
             nursery.cancel_scope.cancel()
+
+
+def _naming_a_lock(method: Method, home: Home) -> Method:
+    async def call(params: Mapping[str, str]) -> object:
+        try:
+            return await method(params)
+        except sqlite3.OperationalError as error:
+            if is_busy(error):
+                raise database_fault(error, home.database) from error
+            raise
+
+    return call
 
 
 def _ending_on_storage_faults(app: ASGIApp, gateway: trio.Nursery) -> ASGIApp:
@@ -110,10 +130,9 @@ def _ending_on_storage_faults(app: ASGIApp, gateway: trio.Nursery) -> ASGIApp:
         try:
             await app(scope, receive, send)
         except* sqlite3.Error as errors:
-            fault = errors.subgroup(is_storage_fault)
-            if fault is None:
+            if not is_storage_fault(errors):
                 raise
-            gateway.start_soon(end, fault)
+            gateway.start_soon(end, errors)
 
     return guarded
 
@@ -135,29 +154,22 @@ def _listen(home: Home, port: int | None, host: str | None) -> list[socket.socke
     return listening
 
 
-def _pair_with_own_bridge(context: Context, bridges: Bridges, identity: Identity, url: str) -> None:
+async def _pair_with_own_bridge(
+    context: Context, bridges: Bridges, identity: Identity, url: str
+) -> None:
     """Both halves belong to one user on one machine, so there is nothing to confirm."""
-    known = context.store.devices.embedded()
-    device_id = known.id if known else context.entropy.new_id("dev")
-    public_key = identity.device_key().public_key
-    context.store.devices.save(Device(device_id, socket.gethostname(), public_key, embedded=True))
-    identity.update(
-        Config(
-            device_id=device_id,
-            user_id=context.store.owner.user_id(),
-            gateway_url=url,
-            server_keys=bridges.notary.server_keys,
-            gateway_proves_itself=True,
-        )
+    store = context.store
+    # Each use of `identity` waits for a lock, which must not hold up a stop either.
+    key = await trio.to_thread.run_sync(identity.device_key, abandon_on_cancel=True)
+    async with patient_transaction(store):
+        known = store.devices.embedded()
+        device_id = known.id if known else context.entropy.new_id("dev")
+        store.devices.save(Device(device_id, socket.gethostname(), key.public_key, embedded=True))
+    config = Config(
+        device_id=device_id,
+        user_id=store.owner.user_id(),
+        gateway_url=url,
+        server_keys=bridges.notary.server_keys,
+        gateway_proves_itself=True,
     )
-
-
-def _server_config(listening: list[socket.socket]) -> hypercorn.Config:
-    config = hypercorn.Config()
-    config.bind = [f"fd://{each.detach()}" for each in listening]
-    config.backlog = 1024
-    config.errorlog = logging.getLogger("hypercorn")
-    config.graceful_timeout = 1
-    config.include_server_header = False
-    config.websocket_max_message_size = MAX_FRAME_BYTES
-    return config
+    await trio.to_thread.run_sync(identity.update, config, abandon_on_cancel=True)

@@ -5,18 +5,23 @@ from typing import Literal, NamedTuple, get_args
 
 from msgspec.structs import replace
 
-from events.errors import BadUsage, Refused
+from events.errors import BadUsage
 from events.policy import MAX_TIMEOUT_SECONDS, MIN_TIMEOUT_SECONDS, Policy
-from pagr.gateway.access.sites import as_origin
-from pagr.gateway.settings import MAX_TEXT_DELAY_SECONDS, Notifications, Settings
+from pagr.gateway.settings import MAX_TEXT_DELAY_SECONDS, Change, Notifications, Settings
+from pagr.net.addresses import as_origin
 
 SANDBOX_CAUTION = "A Codex command approved this way may run outside its sandbox."
+QUESTIONS_CAUTION = (
+    "Questions and plans are an agent's own words, and may quote your code."
+    " They go, masked, to the gateway and your chat service."
+)
 LOOPBACK_LINKS = (
     "Step-up links point at loopback, so a phone cannot open them."
-    " Put a TLS proxy before the gateway, and set public-url to its address."
+    " On the gateway's machine run `pagr expose`, or set public-url to a TLS proxy's address."
 )
 
 _SWITCH_WORDS = {"on": True, "true": True, "yes": True, "off": False, "false": False, "no": False}
+_UNIT_SECONDS = {"": 1, "s": 1, "m": 60, "h": 3600}
 
 Chosen = bool | int | str | None
 
@@ -39,6 +44,9 @@ class Setting(NamedTuple):
             return replace(settings, policy=replace(settings.policy, **{self.field: value}))
         return replace(settings, **{self.field: value})
 
+    def to(self, value: Chosen) -> Change:
+        return lambda settings: self.write(settings, value)
+
     def parse(self, name: str, text: str) -> Chosen:
         word = text.strip().lower()
         if self.kind == "address":
@@ -51,11 +59,12 @@ class Setting(NamedTuple):
             if word not in _SWITCH_WORDS:
                 raise BadUsage(f'{name} cannot be "{text}".', "Set it to on or off.")
             return _SWITCH_WORDS[word]
-        number = re.fullmatch(r"([0-9]{1,9}) ?s?", word)
-        if number is None or int(number[1]) not in self.seconds:
+        number = re.fullmatch(r"([0-9]{1,9}) ?([smh]?)", word)
+        seconds = int(number[1]) * _UNIT_SECONDS[number[2]] if number else -1
+        if seconds not in self.seconds:
             hint = f"Give a whole number of seconds from {self.seconds[0]} to {self.seconds[-1]}."
             raise BadUsage(f'{name} cannot be "{text}".', hint)
-        return int(number[1])
+        return seconds
 
     @property
     def _is_policy(self) -> bool:
@@ -72,7 +81,7 @@ SETTINGS = {
     "approval-timeout": Setting(
         "approval_timeout_seconds",
         "Approval timeout",
-        "How long a request waits before it is denied",
+        "How long a request waits before it is denied, up to 12 hours",
         "seconds",
         range(MIN_TIMEOUT_SECONDS, MAX_TIMEOUT_SECONDS + 1),
     ),
@@ -82,7 +91,14 @@ SETTINGS = {
         "Let a text or a tap approve Tier C, with no password or passkey",
     ),
     "guard-auto-mode": Setting(
-        "guard_auto_mode", "Guard auto mode", "Ask about Tier C in Claude Code's auto mode"
+        "guard_auto_mode",
+        "Guard auto mode",
+        "Ask about Tier C in Claude Code's auto mode, and in OpenCode",
+    ),
+    "guard-every-mode": Setting(
+        "guard_every_mode",
+        "Guard every mode",
+        "Ask about Tier C, and apply deny and ask rules, in acceptEdits and bypassPermissions too",
     ),
     "text-delay": Setting(
         "text_delay_seconds",
@@ -91,7 +107,18 @@ SETTINGS = {
         "seconds",
         range(MAX_TEXT_DELAY_SECONDS + 1),
     ),
-    "away": Setting("away", "Away", "Text every request at once, with no delay"),
+    "away": Setting("away", "Away", "Text every request at once, and send questions and plans"),
+    "send-questions": Setting(
+        "send_questions",
+        "Send questions and plans",
+        "Send agents' own words, masked, to the gateway and your chat even when you are not away",
+        caution=QUESTIONS_CAUTION,
+    ),
+    "keep-awake": Setting(
+        "keep_awake",
+        "Keep awake",
+        "Hold off sleep while an agent works or waits, and on mains power while you are away",
+    ),
     "notifications": Setting(
         "notifications",
         "Notifications",
@@ -121,16 +148,3 @@ def spell(value: Chosen) -> str:
     if isinstance(value, bool):
         return "on" if value else "off"
     return f"{value} s" if isinstance(value, int) else value or "not set"
-
-
-def check_step_up_is_possible(old: Settings, new: Settings, credentials: int) -> None:
-    if old.policy.high_risk_by_text and not new.policy.high_risk_by_text and not credentials:
-        raise Refused(
-            "With high-risk-by-text off, allowing Tier C needs a password or a passkey.",
-            "First set one, with `pagr password` or in the dashboard's Settings.",
-        )
-
-
-def ends_step_up(old: Settings, new: Settings) -> bool:
-    """Such a change needs re-authentication."""
-    return new.policy.high_risk_by_text and not old.policy.high_risk_by_text

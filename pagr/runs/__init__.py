@@ -1,1 +1,1 @@
-"""Agents that Pagr itself starts: their processes, and the streams that it follows them by."""
+"""The keeper. It stays here, since a bridge from before an upgrade starts it by this path."""

@@ -16,6 +16,7 @@ from typing import NamedTuple
 WRONG_FOLDER = 125
 CANNOT_START = 126
 
+_PS = "/bin/ps"
 _GRACE_SECONDS = 0.5
 _SWEEP_SECONDS = 5
 _LOOK_SECONDS = 0.5  # Only where orphans cannot be adopted.
@@ -40,11 +41,13 @@ def table_from_proc() -> list[Process]:
 
 
 def table_from_ps() -> list[Process]:
-    command = ["/bin/ps", "-A", "-o", "pid=", "-o", "ppid=", "-o", "pgid=", "-o", "stat="]
+    command = [_PS, "-A", "-o", "pid=", "-o", "ppid=", "-o", "pgid=", "-o", "stat="]
     with subprocess.Popen(
         [*command, "-o", "lstart="], stdout=subprocess.PIPE, env={"LC_ALL": "C"}, text=True
     ) as ps:
         rows = [line.split(None, 4) for line in ps.communicate()[0].splitlines()]
+    if ps.returncode or not rows:  # It is no sign that the processes have gone.
+        raise OSError("ps failed")
     return [
         Process(int(pid), int(parent), int(group), born)
         for pid, parent, group, state, born in (row for row in rows if len(row) == 5)
@@ -60,11 +63,12 @@ class Family:
         self._seen: set[tuple[int, str]] = set()
         self._groups: set[int] = set()  # A group outlives its leader, and keeps its id.
 
-    def living(self) -> set[int]:
+    def living(self) -> set[int] | None:
+        """None if that cannot be told now."""
         try:
             table = [process for process in self._table() if process.pid != os.getpid()]
         except OSError:  # As when no process can be forked. The next look may do better.
-            return set()
+            return None
         known = (p for p in table if (p.pid, p.born) in self._seen or p.group in self._groups)
         members = {os.getpid(), *(p.pid for p in known)}
         while new := {p.pid for p in table if p.parent in members or p.group in members} - members:
@@ -76,14 +80,14 @@ class Family:
     def end(self) -> None:
         _signal(self.living(), signal.SIGTERM)  # So that git, for one, can remove its lock.
         began = time.monotonic()
-        while (living := self.living()) and time.monotonic() < began + _SWEEP_SECONDS:
+        while (living := self.living()) != set() and time.monotonic() < began + _SWEEP_SECONDS:
             if time.monotonic() > began + _GRACE_SECONDS:
                 _signal(living, signal.SIGKILL)
             time.sleep(0.02)
 
 
-def _signal(pids: set[int], number: int) -> None:
-    for pid in pids:
+def _signal(pids: set[int] | None, number: int) -> None:
+    for pid in pids or ():
         with suppress(OSError):
             os.kill(pid, number)
 
@@ -139,6 +143,7 @@ def keep(lifeline: int, root: str, command: list[str], adopts: bool) -> int:
         return code if code >= 0 else 128 - code
     finally:
         family.end()
+        agent.kill()  # In case no look succeeded. It does nothing to one that has been collected.
         _reap(agent.pid)
 
 

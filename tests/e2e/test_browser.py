@@ -6,7 +6,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tools.browser import add_authenticator, chromium, find_chromium, new_page
+from tools.drivers.browser import add_authenticator, chromium, find_chromium, new_page
 
 pytestmark = pytest.mark.skipif(find_chromium() is None, reason="Chromium is not installed")
 expect.set_options(timeout=20_000)
@@ -14,15 +14,23 @@ expect.set_options(timeout=20_000)
 PASSWORD = "correct horse"
 
 
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as launched:
+        yield launched
+
+
 @pytest.fixture
-def page(pagr):
-    complaints = []
-    with chromium() as browser:
-        page = new_page(browser)
-        page.on("pageerror", complaints.append)
-        page.on("console", lambda m: "Security Policy" in m.text and complaints.append(m.text))
-        page.goto(pagr.sign_in_link())
-        yield page
+def page(pagr, browser):
+    page, complaints = new_page(browser), []
+    page.on("pageerror", complaints.append)
+    page.on("console", lambda m: "Security Policy" in m.text and complaints.append(m.text))
+    page.goto(pagr.sign_in_link())
+    # The hold on new buttons has tests of its own, and these need not sit through it.
+    page.context.new_cdp_session(page).send("Animation.setPlaybackRate", {"playbackRate": 20})
+    yield page
+    for context in browser.contexts:
+        context.close()
     assert complaints == []
 
 
@@ -70,18 +78,6 @@ def test_no_page_is_wider_than_a_small_phone(page):
         assert page.evaluate("() => document.documentElement.scrollWidth <= innerWidth"), name
 
 
-def test_a_button_that_has_just_moved_takes_no_tap(pagr, page):
-    first = pagr.agent.ask("pnpm add first")
-    pagr.pending()
-    pagr.agent.ask("pnpm add second")
-    expect(page.locator("form.answers:not([inert])")).to_have_count(2)
-    page.evaluate("""() => new MutationObserver(() => (window.settled = true))
-        .observe(document.querySelectorAll("form.answers")[1], { attributeFilter: ["inert"] })""")
-    first.process.terminate()
-    expect(page.get_by_text("in the terminal")).to_be_visible()
-    assert page.evaluate("() => window.settled")
-
-
 def test_the_page_says_when_the_gateway_is_gone_and_catches_up(pagr, page):
     pagr.kill("gateway")
     expect(page.get_by_text("cannot be reached")).to_be_visible()
@@ -114,10 +110,12 @@ def test_step_up_and_sign_in_by_passkey(pagr, telegram, page):
     add_authenticator(page)
     press(page, "Settings", "link")
     press(page, "Go on at localhost", "link")
+    page.wait_for_url("http://localhost:*/settings")  # Also for its script, which loads late.
     press(page, "Add passkey")
     expect(page.get_by_text("The passkey is added")).to_be_visible()
     turn_step_up_on(page)
     press(page, "Sign out")
+    expect(page.get_by_role("heading", name="Sign in")).to_be_visible()
     hook, link = step_up_link(pagr, telegram)
 
     page.goto(link)
@@ -132,3 +130,23 @@ def test_step_up_and_sign_in_by_passkey(pagr, telegram, page):
     press(page, "Use a passkey")
     expect(page.get_by_role("heading", name="Pending approvals")).to_be_visible()
     assert "passkey" in pagr.scratch.pagr("password", "--stdin", stdin=PASSWORD, expect=5).stderr
+
+
+def test_a_passkey_that_cannot_work_here_leads_to_where_it_can(page):
+    numbered = page.url
+    add_authenticator(page)
+    press(page, "Settings", "link")
+    press(page, "Go on at localhost", "link")
+    press(page, "Add passkey")
+    expect(page.get_by_text("The passkey is added")).to_be_visible()
+
+    page.goto(f"{numbered}confirm")
+    expect(page.get_by_text("pagr password")).to_have_count(0)
+    press(page, "Go on there", "link")
+    press(page, "Sign out")
+    expect(page.get_by_role("heading", name="Sign in")).to_be_visible()
+
+    page.goto(numbered)
+    press(page, "Go on there", "link")
+    press(page, "Use a passkey")
+    expect(page.get_by_role("heading", name="Pending approvals")).to_be_visible()

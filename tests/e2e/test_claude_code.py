@@ -2,8 +2,8 @@
 
 import pytest
 
-from tools.claude_driver import ClaudeDriver, unavailable_reason
-from tools.scratch import wait_until
+from tools.drivers.claude_driver import ClaudeDriver, unavailable_reason
+from tools.drivers.scratch import wait_until
 
 REASON = unavailable_reason()
 pytestmark = pytest.mark.skipif(REASON is not None, reason=str(REASON))
@@ -37,7 +37,7 @@ def test_yes_makes_the_command_run(pagr, telegram, claude):
     assert run.result()["permission_denials"] == []
     assert (pagr.repo / "marker").exists()
     assert pagr.endings() == [("allowed", "text")]
-    telegram.wait_for("✅ Approved.")
+    telegram.wait_for_edit("✅ Approved.")
 
 
 def test_no_stops_it(pagr, telegram, claude):
@@ -87,19 +87,3 @@ def test_a_text_closes_the_terminals_dialog(pagr, telegram, claude):
     wait_until((pagr.repo / "marker").exists, "the command to run")
     wait_until(claude.tool_results, "the turn to go on")
     assert pagr.endings() == [("allowed", "text")]
-
-
-@pytest.mark.parametrize(("key", "outcome"), [("yes", "allowed"), ("no", "denied")])
-def test_a_terminal_answer_is_recorded_and_not_answered_again(pagr, telegram, claude, key, outcome):
-    pagr.set("text-delay", "0")
-    terminal = claude.start_terminal("run the script")
-    telegram.wait_for("Wants to run")
-
-    terminal.answer_dialog(key)
-    wait_until(lambda: telegram.edits, "the prompt to be withdrawn")
-    telegram.say("yes")
-
-    assert "in the terminal" in telegram.wait_for("already ended")["text"]
-    assert (pagr.repo / "marker").exists() == (key == "yes")
-    assert pagr.endings() == [(outcome, "terminal")]
-    assert pagr.events("approval.decided") == []

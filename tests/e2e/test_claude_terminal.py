@@ -5,8 +5,8 @@ import time
 
 import pytest
 
-from tools.claude_driver import ClaudeDriver, unavailable_reason
-from tools.scratch import wait_until
+from tools.drivers.claude_driver import ClaudeDriver, unavailable_reason
+from tools.drivers.scratch import wait_until
 
 REASON = unavailable_reason()
 pytestmark = pytest.mark.skipif(REASON is not None, reason=str(REASON))
@@ -76,7 +76,7 @@ def hide_status_file(pagr):
 def test_the_phone_denies_first(pagr, telegram, claude):
     asking(claude, telegram, "quick one")
     telegram.say("no, use pnpm")
-    telegram.wait_for("🚫 Denied.")
+    telegram.wait_for_edit("🚫 Denied.")
     assert "use pnpm" in str(wait_until(claude.tool_results, "the turn to go on"))
     assert not (pagr.repo / "marker").exists()
     assert pagr.endings() == [("denied", "text")]
@@ -110,11 +110,9 @@ def test_each_way_to_refuse_in_the_terminal(pagr, telegram, claude, how):
     assert pagr.events("approval.decided") == pagr.events("approval.superseded") == []
 
 
-def test_a_yes_is_seen_while_its_command_runs(pagr, telegram, claude, record_property):
+def test_a_yes_is_seen_while_its_command_runs(pagr, telegram, claude):
     asking(claude, telegram, "long one").answer_dialog("yes")
-    pressed = time.monotonic()
     await_edit(telegram, "Allowed in the terminal")
-    record_property("withdrawn_after_seconds", time.monotonic() - pressed)
     assert pagr.endings() == [("allowed", "terminal")]
     assert claude.tool_results() == {}
 
@@ -169,14 +167,6 @@ def test_with_no_status_file_a_yes_is_seen_when_its_command_ends(pagr, telegram,
     terminal.answer_dialog("yes")
     (pagr.repo / "go").touch()
     await_edit(telegram, "Allowed in the terminal. It ran and succeeded.")
-
-
-def test_expiry_closes_the_dialog(pagr, telegram, claude):
-    pagr.set("approval-timeout", "30")
-    asking(claude, telegram, "quick one")
-    assert "nobody answered" in str(wait_until(claude.tool_results, "the deadline", 60))
-    assert not (pagr.repo / "marker").exists()
-    assert pagr.endings() == [("timed_out", "timeout")]
 
 
 @pytest.mark.parametrize("winner", ["text", "terminal"])

@@ -5,9 +5,9 @@ import shlex
 
 import pytest
 
-from pagr.doctor.claude_schema import invalid_values
-from tools import claude_driver, codex_driver, namespace
-from tools.doctor_report import DoctorReport
+from pagr.agents.claude.settings_schema import invalid_values
+from tools.drivers import claude_driver, codex_driver, namespace
+from tools.drivers.doctor_report import DoctorReport
 
 THEIRS = {"type": "command", "command": "true"}
 
@@ -28,7 +28,7 @@ def codex_on_path(scratch):
     folder = scratch.home / "bin"
     folder.mkdir()
     (folder / "script.json").write_text("{}")
-    launch = namespace.launch("tools.codex_launcher")
+    launch = namespace.launch("tools.drivers.codex_launcher")
     command = shlex.join([*launch, str(folder / "script.json"), str(namespace.find_agent("codex"))])
     (folder / "codex").write_text(f'#!/bin/sh\nexec {command} "$@"\n')
     (folder / "codex").chmod(0o755)

@@ -5,11 +5,11 @@ from contextlib import ExitStack
 
 import pytest
 
-from tools import claude_driver, codex_driver
-from tools.claude_driver import ClaudeDriver
-from tools.codex_driver import CodexDriver
-from tools.scratch import wait_until
-from tools.scripted_openai import shell
+from tools.drivers import claude_driver, codex_driver
+from tools.drivers.claude_driver import ClaudeDriver
+from tools.drivers.codex_driver import CodexDriver
+from tools.drivers.scratch import wait_until
+from tools.fakes.scripted_openai import shell
 
 REASON = claude_driver.unavailable_reason() or codex_driver.unavailable_reason()
 pytestmark = pytest.mark.skipif(REASON is not None, reason=str(REASON))

@@ -9,12 +9,12 @@ from contextlib import ExitStack
 import pytest
 
 from pagr.runs.keeper import table_from_proc
-from tests.contract.run_orders import follow_up, ordering
-from tools import claude_driver, codex_driver
-from tools.fake_telegram import FakeTelegram
-from tools.running_pagr import RunningPagr
-from tools.scratch import wait_until
-from tools.scripted_openai import patch, shell, words
+from tests.integration.run_orders import follow_up, ordering
+from tools.drivers import claude_driver, codex_driver
+from tools.drivers.running_pagr import RunningPagr
+from tools.drivers.scratch import wait_until
+from tools.fakes.fake_telegram import FakeTelegram
+from tools.fakes.scripted_openai import patch, shell, words
 
 REASON = claude_driver.unavailable_reason() or codex_driver.unavailable_reason()
 pytestmark = pytest.mark.skipif(REASON is not None, reason=str(REASON))
@@ -45,17 +45,11 @@ def delegate(kind):
     return {"name": "Agent", "input": task}
 
 
-QUESTION = {"question": "Which?", "header": "Pick", "multiSelect": False}
-QUESTION["options"] = [{"label": name, "description": name} for name in "ab"]
 CLAUDE = {
     "make the marker": [["Looking into it.", bash(MARK)], ["DONE: made it"]],
     "do the second": [[bash(FAIL)], ["DONE: second"]],
     "take your time": [[bash(LINGER)]],
     "write the file": [[{"name": "Write", "input": {"file_path": "new.txt", "content": "x"}}]],
-    "ask me": [
-        [{"name": "ToolSearch", "input": {"query": "select:AskUserQuestion"}}],
-        [{"name": "AskUserQuestion", "input": {"questions": [QUESTION]}}],
-    ],
     "go below": [[bash("cd sub")], [bash("rm old.txt")]],
     "just talk": [["DONE: talked"]],
     "get help": [
@@ -139,7 +133,7 @@ def test_start_by_alias_approve_hear_the_result_and_follow_up(bench, agent):
     assert bench.processes() == []
 
     bench.text("tell checkout: do the second", "Wants to run")
-    bench.text("yes", "finished")
+    bench.text("yes 2", "finished")
 
     assert (bench.repo / "second").exists()
     rows = bench.pagr.scratch.json_lines("replay")
@@ -193,7 +187,7 @@ def test_nothing_outlives_the_bridge(bench, agent, how):
 
     if how == "kill":
         bench.pagr.kill("bridge")
-        wait_until(lambda: not bench.processes(), "the agent's processes to end", patience=3)
+        wait_until(lambda: not bench.processes(), "the agent's processes to end")
     else:
         bench.pagr.scratch.pagr("down")
         assert bench.processes() == []
@@ -244,7 +238,7 @@ def test_the_repositorys_settings_grant_nothing(bench, agent):
     bench.text("no", "finished")
     bench.telegram.say("tell checkout: write the file")
 
-    assert bench.pagr.pending()[0]["preview"] == "write new.txt"
+    assert bench.pagr.pending()[0]["preview"] == "write new.txt (+1)"
     made = {path.name for path in bench.repo.iterdir()}
     assert not made & {"marker", "served", "hooked", "new.txt"}
 
@@ -309,13 +303,6 @@ def test_plain_codex_has_its_result_sent_once(bench, hooks_trusted):
     assert "DONE:" in bench.telegram.wait_for("finished in its terminal")["text"]
     bench.text("start codex on checkout: just talk", "To go on")
     assert sum("in its terminal" in sent["text"] for sent in bench.telegram.sent) == 1
-
-
-def test_a_question_is_sent_to_the_closing_message(bench):
-    bench.text("start claude on checkout: ask me", "finished")
-
-    assert "closing message" in [*bench.drivers["claude"].tool_results().values()][-1]["content"]
-    assert bench.pagr.endings() == []
 
 
 def test_a_command_is_rated_in_the_folder_where_it_will_run(bench):

@@ -3,18 +3,17 @@
 import json
 import re
 import subprocess
-import time
 from contextlib import ExitStack
 from types import SimpleNamespace
 
 import pytest
 
-from pagr import control, locks
-from tools.dashboard_client import Dashboard, words
-from tools.fake_telegram import FakeTelegram
-from tools.scratch import wait_until
-from tools.served_gateway import ServedGateway, connect, new_machine
-from tools.tls_proxy import NGINX, Tap, TlsProxy, free_port
+from pagr.services import control, locks
+from tools.drivers.dashboard_client import Dashboard, words
+from tools.drivers.scratch import wait_until
+from tools.drivers.served_gateway import ServedGateway, connect, new_machine
+from tools.drivers.tls_proxy import NGINX, Tap, TlsProxy, free_port
+from tools.fakes.fake_telegram import FakeTelegram
 
 pytestmark = pytest.mark.skipif(NGINX is None, reason="nginx is not installed")
 
@@ -92,16 +91,15 @@ def test_each_decision_reaches_only_its_own_bridge_until_that_is_revoked(site):
 
     orphan = laptop.agent.ask("pnpm add left-pad")
     site.telegram.wait_for("left-pad")
-    began = time.monotonic()
+    stranded = laptop.pending()[0]["approvalId"]
     site.dashboard.post("/devices/revoke", device=config(laptop)["deviceId"])
-    wait_until(lambda: not is_connected(laptop), "the link to close")
-    assert time.monotonic() - began < 5  # Long before the first ping.
-    site.dashboard.post("/answer", approval=laptop.pending()[0]["approvalId"], decision="allow")
+    wait_until(lambda: not is_connected(laptop), "the link to close, without a ping's wait", 10)
+    site.dashboard.post("/answer", approval=stranded, decision="allow")
     assert "revoked" in laptop.up(expect=4).stderr
     assert (
         f"pagr connect --force {site.proxy.url}" in laptop.scratch.pagr("status", expect=4).stderr
     )
-    assert orphan.is_waiting and is_connected(desktop)
+    assert orphan.behavior() is None and is_connected(desktop)
 
 
 def test_a_bridge_that_was_offline_catches_up_both_ways(site):

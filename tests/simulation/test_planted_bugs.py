@@ -9,14 +9,17 @@ import pytest
 from actors.expiry import Expiry
 from actors.ledger.actor import Ledger
 from actors.ledger.journal import Journal
-from actors.transport import desk, guard
-from actors.transport.desk import Desk
-from events import book, decide
+from actors.transport.standing import StandingRules
+from actors.transport.uplink import guard
+from actors.transport.uplink.unsent import UnsentReports
+from actors.transport.waiting import answers
+from actors.transport.waiting.waiters import Waiters
+from events import book, decide, lifecycle, ruling
 from events.lifecycle import IllegalMove
 from events.moments import Moment
 from pagr.agents.claude.race import Race
-from pagr.gateway.conversation import binding
-from pagr.gateway.reports import Reports
+from pagr.gateway.bridges.reports import Reports
+from pagr.gateway.conversation import about_questions, binding, selecting
 from pagr.gateway.store.outbox import Outbox
 from tools.sim.scenario import simulate
 
@@ -35,7 +38,7 @@ BUGS = {
     "allow on expiry": (
         "meant_for_this_request",
         (
-            desk.answer_for,
+            answers.answer_for,
             'fault_answer("nobody answered before the request timed out")',
             'Answer("allow")',
         ),
@@ -46,11 +49,11 @@ BUGS = {
     ),
     "an answer after the terminal's": (
         "terminal_answer_stands",
-        (Race.saw, "self._desk.seen_in_terminal(self.waiter, answer, sign)", "pass"),
+        (Race.saw, "self._waiters.seen_in_terminal(self.waiter, answer, sign)", "pass"),
     ),
     "a late yes landing on the next request": (
         "meant_for_this_request",
-        (binding._could_be_meant, "return ended_ms > inbound.service_ms - LINGER_MS", "return 0"),
+        (binding.could_be_meant, "return ended_ms > inbound.service_ms - LINGER_MS", "return 0"),
     ),
     "a short write taken for whole": (
         "chain_intact",
@@ -86,7 +89,7 @@ BUGS = {
     ),
     "a returning hook known by its nonce alone": (
         "single_use",
-        (Desk._take_back, "asker.input_hash,", "request.input_hash,"),
+        (Waiters._take_back, "asker.input_hash,", "request.input_hash,"),
     ),
     "a removed project's requests left pending": (
         "registered_projects_only",
@@ -94,13 +97,80 @@ BUGS = {
     ),
     "a prompt texted again on reconnecting": (
         "phone_tells_the_truth",
-        (Reports._requested, "self._store.approvals.find(prompt.approval_id)", "False"),
+        (Reports._requested, "elif known:", "elif False:"),
         (Outbox.add_prompt, "OR IGNORE", "OR REPLACE"),
+    ),
+    "a down that leaves a dead bridge's requests open": (
+        "down_is_final",
+        (Ledger.open, "if closing or was_stopped:", "if False:"),
+    ),
+    "a removal that withdraws nothing": (
+        "removal_is_final",
+        (Reports.remove_project, "request.prompt.project_id == project_id", "False"),
     ),
     "a prompt that stays alive": (
         "phone_tells_the_truth",
         (Outbox.next_edit, "edit_ms NOT NULL", "false"),
     ),
+    "a rule that allows Tier C": (
+        "rules_hold",
+        (ruling.rules_behind, ' and rated.verdict.tier != "C"', ""),
+    ),
+    "an offer that the request did not carry": (
+        "offered_rules_only",
+        (decide._refusal, "chosen is None or chosen", "chosen and chosen"),
+    ),
+    "allowing while the rules cannot be read": (
+        "rules_hold",
+        (ruling.may_allow_unasked, " and not book.rules_unreadable", ""),
+    ),
+    "a rule that outlives its session": (
+        "rules_hold",
+        (StandingRules.end_session, "rule.session_id == session_id", "False"),
+    ),
+    "a yes for a question that approves a request": (
+        "kinds_never_cross",
+        (binding.bind, "if could_be_meant(", "if not item.request.questions and could_be_meant("),
+    ),
+    "a yes for a request that answers a question": (
+        "kinds_never_cross",
+        (about_questions._has_another_meaning, 'reply.intent in ("allow", "deny")', "False"),
+    ),
+    "a second tap that answers the next question": (
+        "answered_as_chosen",
+        (selecting.pressed, " and place == len(item.earlier)", ""),
+    ),
+    "silence that closes a question's dialog": (
+        "silence_chooses_nothing",
+        (lifecycle.is_left_to_terminal, "request.inquiry is not None", "False"),
+    ),
+    "words sent without consent": (
+        "words_need_consent",
+        (UnsentReports._as_consented, "self._sends_inquiries and ", ""),
+    ),
+}
+# The faults that bring out a bug which the usual mix takes hundreds of seeds to reach.
+FOCUS = {
+    "a deadline that only the timer checks": ("laptop sleep", "stray command", "slow sync"),
+    "a deadline by the wall clock alone": ("clock step",),
+    "Tier C by text while that is off": ("stray command",),
+    "a late yes landing on the next request": ("terminal answer", "delay text"),
+    "timers forgotten on restart": ("kill bridge",),
+    "an unchecked signature": ("stray command",),
+    "an ignored hash": ("stray command",),
+    "a removed project's requests left pending": ("remove project",),
+    "a returning hook known by its nonce alone": ("impostor hook", "kill bridge"),
+    "a down that leaves a dead bridge's requests open": ("down after a kill", "delay text"),
+    "a removal that withdraws nothing": ("remove project in the dashboard",),
+    "a rule that allows Tier C": ("bad ruling",),
+    "an offer that the request did not carry": ("stray command",),
+    "allowing while the rules cannot be read": ("break rules",),
+    "a rule that outlives its session": ("duplicate text",),
+    "a yes for a question that approves a request": ("question or plan",),
+    "a yes for a request that answers a question": ("question or plan",),
+    "a second tap that answers the next question": ("question or plan",),
+    "silence that closes a question's dialog": ("question or plan",),
+    "words sent without consent": ("question or plan",),
 }
 
 
@@ -133,5 +203,6 @@ def test_the_harness_catches(bug, monkeypatch):
     check, *edits = BUGS[bug]
     plant(monkeypatch, edits)
     disarm_the_state_machine(monkeypatch)
-    found = (v.check for seed in range(MOST_SEEDS) for v in simulate(seed, False).violations)
+    runs = (simulate(seed, False, FOCUS.get(bug, ())) for seed in range(MOST_SEEDS))
+    found = (violation.check for run in runs for violation in run.violations)
     assert check in found

@@ -5,8 +5,8 @@ import pytest
 
 from events.actions import AccessFiles, Fetch, FileAccess, RunCommand, UseTool
 from events.base import Receipt
-from pagr.agents.claude.payloads import HookInput, ToolCall, action_for, receipt_for
-from pagr.agents.claude.session_files import Result, Transcript, session_status
+from pagr.agents.claude.payloads import ClaudeInput, ToolCall, action_for, receipt_for
+from pagr.agents.claude.session_files import CallResult, Transcript, session_status
 
 
 def row(tool_use_id="t1", kind="user", **fields):
@@ -21,13 +21,13 @@ def decided(decision, source):
 @pytest.mark.parametrize(
     ("fields", "result"),
     [
-        (decided("accept", "hook"), Result("allow", False)),
-        (decided("accept", "user_temporary"), Result("allow", True)),
-        (decided("reject", "hook"), Result("deny", False)),
-        ({"toolDenialKind": "user-rejected"}, Result("deny", True)),
+        (decided("accept", "hook"), CallResult("allow", False)),
+        (decided("accept", "user_temporary"), CallResult("allow", True)),
+        (decided("reject", "hook"), CallResult("deny", False)),
+        ({"toolDenialKind": "user-rejected"}, CallResult("deny", True)),
         (
             {"toolDenialKind": "user-rejected", "toolCallEnded": "stopped_during_run"},
-            Result("allow", False, Receipt("interrupted")),
+            CallResult("allow", False, Receipt("interrupted")),
         ),
         ({"permissionDecision": "a new shape"}, None),
     ],
@@ -47,7 +47,7 @@ def test_a_huge_row_is_passed_over(tmp_path):
     path = tmp_path / "session.jsonl"
     transcript = Transcript(str(path), "t1")
     path.write_bytes(b"x" * (5 << 20) + b"\n" + row(**decided("reject", "user")))
-    assert [transcript.result(), transcript.result()] == [None, Result("deny", True)]
+    assert [transcript.result(), transcript.result()] == [None, CallResult("deny", True)]
 
 
 def test_what_is_not_a_status_file_is_no_evidence(tmp_path):
@@ -88,4 +88,4 @@ def test_each_tool_has_its_action(name, arguments, action):
     ],
 )
 def test_a_receipt_holds_status_only(event, fields, receipt):
-    assert receipt_for(HookInput(hook_event_name=event, session_id="s", **fields)) == receipt
+    assert receipt_for(ClaudeInput(hook_event_name=event, session_id="s", **fields)) == receipt

@@ -8,6 +8,7 @@ from events.decide import MAX_OPEN_APPROVALS, decide, resume
 from events.lifecycle import IllegalMove, outcome_of
 from events.messages import AnswerTaken, Due, ProjectsSeen, Respond, SeenInTerminal, SetPolicy, Stop
 from events.moments import Moment
+from events.options import DENY, YES_OR_NO, Option
 from events.policy import Policy
 from events.stored import Decided, tag_of
 from tests.samples import PROJECT, rated
@@ -140,3 +141,35 @@ def test_the_book_refuses_a_second_decision():
     (decided,) = ledger.respond(ledger.ask())
     with pytest.raises(IllegalMove):
         ledger.book.apply(decided)
+
+
+LATER = Option("later", "allow", "After lunch")
+
+
+@pytest.mark.parametrize(
+    ("options", "decision", "option", "refusal"),
+    [
+        (YES_OR_NO, "allow", None, None),
+        (YES_OR_NO, "allow", "later", "not_offered"),
+        (YES_OR_NO, "allow", "deny", "not_offered"),
+        ((LATER, DENY), "allow", "later", None),
+        ((LATER, DENY), "allow", None, "not_offered"),
+        ((LATER, DENY), "deny", "later", "not_offered"),
+        ((LATER,), "deny", None, "not_offered"),
+    ],
+)
+def test_only_a_recorded_option_is_taken(options, decision, option, refusal):
+    ledger = Ledger()
+    request = ledger.ask(options=options)
+    (event,) = ledger.take(Respond(0, "cmd", request.binding, decision, "text", option=option))
+    assert request.options == options and getattr(event, "cause", None) == refusal
+    assert (ledger.outcome(request) is None) == bool(refusal)
+    assert refusal or event.option == option
+
+
+def test_any_option_that_allows_is_held_to_the_rules_of_an_allow():
+    ledger = Ledger(smart_approvals_tier_a=True, high_risk_by_text=False)
+    assert ledger.outcome(ledger.ask("A", options=(LATER, DENY))) is None
+    request = ledger.ask("C", "request-2", options=(LATER, DENY))
+    (event,) = ledger.take(Respond(0, "cmd", request.binding, "allow", "text", option="later"))
+    assert event.cause == "needs_step_up"

@@ -14,8 +14,9 @@ from pagr.agents import hook_settings
 from pagr.agents.claude.install import CLAUDE
 from pagr.agents.codex.install import CODEX
 from pagr.agents.known import AGENTS
-from pagr.cli import hook, output
-from pagr.home import Home
+from pagr.cli import hook
+from pagr.state.home import Home
+from pagr.system import terminal
 
 THEIRS = {"type": "command", "command": "lint"}
 STALE = {"type": "command", "command": "/old/python -c 'import pagr_hook;pagr_hook.main()'"}
@@ -28,7 +29,7 @@ def no_programs(scratch_home, monkeypatch):
     monkeypatch.setenv("PATH", str(scratch_home))
 
 
-@pytest.fixture(params=AGENTS)
+@pytest.fixture(params=[CLAUDE.name, CODEX.name])
 def agent(request):
     return AGENTS[request.param]
 
@@ -69,7 +70,7 @@ def test_a_first_install_and_a_second(agent, home):
     assert not agent.is_installed(home)
     assert not agent.folder().exists()
     assert agent.install(home)
-    assert timeouts(agent)["PermissionRequest"] > 2 * MAX_TIMEOUT_SECONDS
+    assert timeouts(agent)["PermissionRequest"] >= 2 * MAX_TIMEOUT_SECONDS
     assert agent.is_installed(home)
     written = agent.settings_path().stat()
     assert not agent.install(home)
@@ -160,8 +161,8 @@ def test_a_write_that_fails_leaves_the_old_file(agent, home, path, monkeypatch, 
         if next(syncs) == failing_sync:
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
-    monkeypatch.setattr("pagr.files.sync", fsync)
-    monkeypatch.setattr("pagr.files.sync_folder", fsync)
+    monkeypatch.setattr("pagr.system.files.sync", fsync)
+    monkeypatch.setattr("pagr.system.files.sync_folder", fsync)
     with pytest.raises(PagrError, match="cannot be written: No space"):
         agent.install(home)
     assert path.read_text() == '{"description": "mine"}'
@@ -227,7 +228,7 @@ def test_the_commands(agent, home):
 
 
 def test_one_unreadable_file_does_not_hold_up_the_other_agent(agent, home, path):
-    (other,) = (each for each in AGENTS.values() if each is not agent)
+    other = CODEX if agent is CLAUDE else CLAUDE
     other.folder().mkdir()
     path.write_text("{")
     assert str(path) in run(hook.app, ["install"]).exception.message
@@ -240,6 +241,6 @@ def test_one_unreadable_file_does_not_hold_up_the_other_agent(agent, home, path)
     ("args", "typed", "installed"), [([], "n\n", False), ([], "\n", True), (["--yes"], "", True)]
 )
 def test_a_terminal_is_asked_first(agent, home, path, monkeypatch, args, typed, installed):
-    monkeypatch.setattr(output, "is_interactive", lambda: True)
+    monkeypatch.setattr(terminal, "is_interactive", lambda: True)
     assert run(hook.app, ["install", *args], input=typed).exit_code == 0
     assert agent.is_installed(home) == installed

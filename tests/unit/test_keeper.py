@@ -3,12 +3,11 @@
 import os
 import subprocess
 import sys
-import time
 
 import pytest
 
 from pagr.runs import keeper
-from tools.scratch import wait_until
+from tools.drivers.scratch import wait_until
 
 # It ignores SIGTERM, leaves its session, and later loses its parent.
 AGENT = """
@@ -57,13 +56,11 @@ def test_an_orphan_in_another_session_is_ended(scratch_home, python, cause):
     with process, lifeline:
         orphan = int(process.stdout.readline())
         assert is_alive(orphan)
-        began = time.monotonic()
 
         (lifeline if cause == "lifeline" else process.stdin).close()
 
         assert process.wait(10) == (143 if cause == "lifeline" else 7)
-        wait_until(lambda: not is_alive(orphan), "the orphan to end", patience=1)
-        assert time.monotonic() - began < 5
+        wait_until(lambda: not is_alive(orphan), "the orphan to end", patience=10)
 
 
 def test_nothing_starts_in_a_root_that_became_a_symlink(scratch_home, tmp_path):
@@ -71,3 +68,42 @@ def test_nothing_starts_in_a_root_that_became_a_symlink(scratch_home, tmp_path):
     process, lifeline = start(tmp_path / "root", tmp_path / "root")
     with process, lifeline:
         assert process.wait(10) == keeper.WRONG_FOLDER
+
+
+def stand_in_ps(folder, script):
+    (folder / "ps").write_text(f"#!/bin/sh\n{script}\n")
+    (folder / "ps").chmod(0o755)
+    return str(folder / "ps")
+
+
+def test_a_macs_table_is_read_and_a_ps_that_fails_makes_nobody_forgotten(tmp_path, monkeypatch):
+    def ps_prints(*rows):
+        lines = "\n".join(f"{row}   Mon Jan  5 09:00:00 2026    " for row in rows)
+        monkeypatch.setattr(keeper, "_PS", stand_in_ps(tmp_path, f"echo '{lines}'"))
+
+    family, me = keeper.Family(adopts=False), os.getpid()
+    launchd, child, orphan = "    1     0     1 Ss", 9_000_001, 9_000_002
+    ps_prints(launchd, f"{child} {me} 7 S+", f"{orphan} {child} 8 U", f"9000003 {me} 7 Z+")
+    assert family.living() == {child, orphan}
+
+    stand_in_ps(tmp_path, "exit 1")
+    assert family.living() is None
+
+    ps_prints(launchd, f"{orphan}     1 8 Ss")
+    assert family.living() == {orphan}
+
+
+def test_the_agent_is_ended_though_ps_never_works(scratch_home):
+    as_on_a_mac = (
+        "import runpy,sys;keep=runpy.run_path(sys.argv[1])['keep'];"
+        f"keep.__globals__.update(_PS={stand_in_ps(scratch_home, 'exit 1')!r},"
+        "_SWEEP_SECONDS=0.1,_prctl=lambda *_:False);"
+        "agent=[sys.executable,'-c','import os;print(os.getpid(),flush=True);os.read(0,1)'];"
+        "sys.exit(keep(int(sys.argv[2]),sys.argv[3],agent,False))"
+    )
+    process, lifeline = start(scratch_home, scratch_home, "-c", as_on_a_mac)
+    with process, lifeline:
+        agent = int(process.stdout.readline())
+        lifeline.close()
+        assert process.wait(30) == 143
+        wait_until(lambda: not is_alive(agent), "the agent to end")

@@ -8,11 +8,11 @@ from events.errors import BadUsage
 from events.moments import Moment
 from events.policy import Policy
 from pagr.gateway.access.links import new_step_up_path, read_step_up
-from pagr.gateway.access.sites import as_origin
 from pagr.gateway.context import Context
 from pagr.gateway.conversation.model import Request
 from pagr.gateway.store.attempts import TooManyAttempts
 from pagr.gateway.store.database import Store
+from pagr.net.addresses import as_origin
 from tests.samples import prompt
 
 

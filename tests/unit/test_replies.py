@@ -96,6 +96,41 @@ def test_near_misses_decide_nothing(text):
     assert read_reply(text) == Reply("unclear")
 
 
+RULE_WORDS = {
+    ("allow", "always"): "always|Always allow|yes, always|always, thanks|allow it from now on"
+    "|don’t ask again|Yes, and don't ask me again|stop asking|please stop asking me about this",
+    ("allow", "sess"): "session|This session|for this session|yes, just for this session"
+    "|allow for the rest of the session|always this session|don't ask again this session",
+    ("deny", "never"): "never|Never allow that|no, never|never again|never do that again"
+    "|always deny|block it always|no, and don't ask again",
+}
+
+
+@pytest.mark.parametrize(
+    ("text", "intent", "option"),
+    [(text, *meaning) for meaning, texts in RULE_WORDS.items() for text in texts.split("|")],
+)
+def test_words_that_add_a_rule(text, intent, option):
+    assert read_reply(text) == Reply(intent, option=option)
+    assert read_reply(f"{text} #12") == Reply(intent, 12, option=option)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("never mind", "nevermind", "not always", "always ask", "always ask me", "always?"),
+        *("don't always allow", "no, always", "always no", "always...", "thanks as always"),
+        *("Don't. Ask again", "don't, ask me again", "stop! asking", "ask again", "don't ask"),
+        *("never ask again", "don't stop asking", "never stop asking", "yes never", "keep asking"),
+        *("not this session", "stop this session", "end session", "new session", "no session"),
+        *("Always: uv run pytest …", "always 1 2", "always if it passes", "almost always"),
+    ],
+)
+def test_their_near_misses_allow_nothing_and_add_no_rule(text):
+    reply = read_reply(text)
+    assert reply.intent != "allow" and reply.option is None
+
+
 @given(st.text())
 def test_a_condition_never_approves(text):
     assert read_reply(f"yes {text} if").intent != "allow"

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pagr.gateway.runs.grammar import Command, read_command
+from pagr.gateway.conversation.run_grammar import TypedOrder, read_command
 
 NAMES = {"checkout-api", "checkout", "My Site", "codex notes", "v1.2", "in box"}
 
@@ -35,7 +35,7 @@ NAMES = {"checkout-api", "checkout", "My Site", "codex notes", "v1.2", "in box"}
     ],
 )
 def test_commands(text, command):
-    assert read_command(text, NAMES) == Command(*command)
+    assert read_command(text, NAMES) == TypedOrder(*command)
 
 
 @pytest.mark.parametrize("text", ["start", "STOP", "run it", "started it", "yes", "stopwatch", ""])

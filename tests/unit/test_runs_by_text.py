@@ -13,13 +13,13 @@ from events.moments import Moment, to_iso
 from events.policy import Policy
 from events.projects import Project, RepoHint
 from events.wire.reports import Ack, SessionEvent
+from pagr.gateway.bridges import run_orders
+from pagr.gateway.bridges.envelopes import Notary
+from pagr.gateway.bridges.run_reports import RunReports
 from pagr.gateway.channels.base import Heard, Traits
+from pagr.gateway.chat.listener import Listener
 from pagr.gateway.context import Context
 from pagr.gateway.conversation.model import Inbound, Request
-from pagr.gateway.envelopes import Notary
-from pagr.gateway.listener import Listener
-from pagr.gateway.runs import ordering
-from pagr.gateway.runs.news import RunNews
 from pagr.gateway.store.database import Store
 from pagr.gateway.store.devices import Device
 from tests.samples import prompt
@@ -50,7 +50,7 @@ class Chat:
         self.store.outbox.mark_sent("chat", self.request, "prompt", 0, 0)
         traits = Traits(len, 4096, 1, sender_can_be_forged=forgeable)
         self.listener = Listener(self.context, "chat", traits)
-        self.news = RunNews(self.context, "laptop")
+        self.news = RunReports(self.context, "laptop")
 
     def now(self):
         return Moment(self.ms, self.ms, "boot")
@@ -71,8 +71,8 @@ class Chat:
 
     def take_order(self, status="completed", **ack):
         (given,) = self.store.runs.orders()
-        body = ordering.command_for(self.context, Notary(self.context), given)
-        ordering.acknowledged(self.context, given, Ack(body.command_id, status, **ack))
+        body = run_orders.command_for(self.context, Notary(self.context), given)
+        run_orders.acknowledged(self.context, given, Ack(body.command_id, status, **ack))
         return body
 
     def report(self, **changes):
@@ -182,7 +182,7 @@ def test_what_cannot_start_says_why_and_leaves_no_run(chat):
     assert chat.heard() == "Nothing was started: Claude Code is not installed."
     chat.say("start claude on checkout: x")
     chat.ms += 120_000
-    assert ordering.command_for(chat.context, None, chat.store.runs.orders()[0]) is None
+    assert run_orders.command_for(chat.context, None, chat.store.runs.orders()[0]) is None
     del chat.context.online["laptop"]
     assert "offline" in chat.say("start claude on checkout: x")
     assert chat.store.runs.recent() == chat.store.runs.orders() == []
@@ -224,12 +224,12 @@ def test_the_notification_setting(chat, level, away, told):
 
 def test_a_run_that_its_bridge_has_forgotten_no_longer_claims_to_work(chat):
     chat.start()
-    RunNews(chat.context, "server").updated(
+    RunReports(chat.context, "server").updated(
         replace(chat.store.runs.recent()[0].session, status="failed")
     )
     assert chat.store.runs.recent()[0].is_active
     chat.news.only_these_remain(())
-    assert "no longer known" in chat.heard() and not chat.store.runs.recent()[0].is_active
+    assert "no longer knows of it" in chat.heard() and not chat.store.runs.recent()[0].is_active
 
 
 @pytest.mark.parametrize("aside", ["never mind", "status", "tell me more", "what is 2?"])

@@ -6,18 +6,34 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tools import namespace
-from tools.bench import appends, classifying, footprint, hook, long_log, many_bridges, pipeline
+from tools.bench import (
+    appends,
+    classifying,
+    footprint,
+    hook,
+    long_history,
+    long_log,
+    many_bridges,
+    many_rules,
+    pipeline,
+    quietness,
+)
 from tools.bench.measure import PEERS, Bench
-from tools.scratch import Scratch
+from tools.drivers import namespace
+from tools.drivers.scratch import Scratch
 
 MEASURES = {
     "hook": hook.run,
+    "hook-rules": hook.with_rules,
+    "many-rules": many_rules.run,
     "classify": classifying.run,
+    "quietness": quietness.run,
     "appends": appends.run,
     "pipeline": pipeline.run,
     "long-log": long_log.run,
+    "history": long_history.run,
     "idle": footprint.idle,
+    "healing": footprint.healing,
     "bridges": many_bridges.run,
     "cli": footprint.commands,
 }

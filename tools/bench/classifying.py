@@ -6,7 +6,7 @@ from functools import partial
 
 from actors.classifier.core import classify
 from events.actions import Place, RunCommand
-from pagr.filesystem import LocalFilesystem
+from pagr.system.filesystem import LocalFilesystem
 from tools.bench.measure import Bench, p99, peer, report, timed
 
 _TURN = 100

@@ -8,10 +8,10 @@ import tempfile
 import time
 from pathlib import Path
 
-from pagr import control
+from pagr.services import control
 from tools.bench.measure import megabytes
-from tools.running_pagr import RunningPagr
-from tools.scratch import Scratch
+from tools.drivers.running_pagr import RunningPagr
+from tools.drivers.scratch import Scratch
 
 MEGABYTE = 1 << 20
 DEPTH = 10_000

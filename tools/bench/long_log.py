@@ -5,12 +5,12 @@ import statistics
 import subprocess
 import time
 
-from pagr import control
-from pagr.home import Home
-from pagr.processes import wait_for
+from pagr.services import control
+from pagr.services.processes import wait_for
+from pagr.state.home import Home
 from tools.bench.large_log import write_large_log
 from tools.bench.measure import Bench, megabytes, report
-from tools.scratch import PAGR, Scratch
+from tools.drivers.scratch import PAGR, Scratch
 
 _SIZES = (100_000, 1_000_000)
 _STARTS = 9

@@ -13,26 +13,26 @@ import msgspec
 import trio
 
 from actors.ports import Entropy, Link
-from actors.transport.guard import authenticate
-from actors.transport.handshake import sign_in
-from actors.transport.pairing import Pairing
+from actors.transport.uplink.guard import authenticate
+from actors.transport.uplink.handshake import sign_in
+from actors.transport.uplink.pairing import Pairing
 from events.moments import to_iso
 from events.signing import Signer
 from events.verdict import Hints, preview_hash
 from events.wire import frames, reports
 from events.wire.commands import RespondToApproval
-from pagr import control
 from pagr.bridge.websocket import dial
-from pagr.clock import wall_ms
-from pagr.gateway.channels.telegram import TelegramConfig
-from pagr.gateway.envelopes import KEY_ID
-from pagr.gateway.local import open_store
+from pagr.gateway.bridges.envelopes import KEY_ID
+from pagr.gateway.channels.telegram.channel import TelegramConfig
 from pagr.gateway.store.devices import Device
-from pagr.home import Home
-from pagr.processes import wait_for
+from pagr.gateway.store.opening import open_store
+from pagr.services import control
+from pagr.services.processes import wait_for
+from pagr.state.home import Home
+from pagr.system.clock import wall_ms
 from tools.bench.measure import Bench, megabytes, p99, report
-from tools.fake_telegram import PERSON, FakeTelegram
-from tools.scratch import PAGR
+from tools.drivers.scratch import PAGR
+from tools.fakes.fake_telegram import PERSON, FakeTelegram
 
 _BRIDGES = 1000
 _REPLIES_A_SECOND = 25
@@ -139,5 +139,5 @@ async def _answer_all(bridges: list[_Bridge], telegram: FakeTelegram) -> None:
     right = [bridge for bridge in bridges if [word for _, word in bridge.decisions] == ["allow"]]
     waits = [(bridge.decisions[0][0] - replied[bridge.number]) * 1000 for bridge in right]
     report("decisions that reached their own bridge once", f"{len(right):,} of {len(bridges):,}")
-    figures = f"median {statistics.median(waits):.0f} ms, p99 {p99(waits):.0f} ms"
+    figures = f"median {statistics.median(waits):.1f} ms, p99 {p99(waits):.0f} ms"
     report(f"reply to decision, {_REPLIES_A_SECOND} replies a second", figures)

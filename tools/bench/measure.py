@@ -10,8 +10,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from tools.namespace import CHECKOUT
-from tools.scratch import Scratch
+from tools.drivers.namespace import CHECKOUT
+from tools.drivers.scratch import Scratch
 
 PEERS = CHECKOUT / ".agents/peers"
 

@@ -8,15 +8,15 @@ from itertools import count
 import structlog
 import trio
 
-from actors.transport.desk import Desk
+from actors.transport.waiting.waiters import Waiters
 from actors.wiring import run_actors
 from events.actions import RunCommand
 from events.messages import Ask, Asker
 from events.policy import Policy
 from pagr.bridge.daemon import real_world
-from pagr.home import Home
-from pagr.policy_file import PolicyFile
-from pagr.project_file import ProjectFile
+from pagr.state.home import Home
+from pagr.state.policy_file import PolicyFile
+from pagr.state.project_file import ProjectFile
 from tools.bench.measure import Bench, report
 
 _AT_ONCE = 100
@@ -46,17 +46,17 @@ def run(bench: Bench) -> None:
 async def _rates(home: Home, root: str) -> list[float]:
     numbers, rates = count(), []
 
-    async def agent(desk: Desk) -> None:
+    async def agent(waiters: Waiters) -> None:
         for _ in range(_EACH):
             number = next(numbers)
             asker = Asker("script", "ses_" + "0" * 32, f"{number:032x}", "0" * 64, "none")
             command = RunCommand(_COMMANDS[number % len(_COMMANDS)].format(number))
-            waiter = await desk.ask(Ask(asker, command, root, root))
+            waiter = await waiters.ask(Ask(asker, command, root, root))
             while not waiter.over:
                 await waiter.changed.wait()
             if not waiter.answer or waiter.answer.decision != "allow":
                 raise RuntimeError(f"{command} was not allowed")
-            desk.answer_taken(waiter)
+            waiters.answer_taken(waiter)
 
     async with trio.open_nursery() as nursery:
         transport = await nursery.start(run_actors, real_world(home))
@@ -64,7 +64,7 @@ async def _rates(home: Home, root: str) -> list[float]:
             started = time.perf_counter()
             async with trio.open_nursery() as agents:
                 for _ in range(_AT_ONCE):
-                    agents.start_soon(agent, transport.desk)
+                    agents.start_soon(agent, transport.waiters)
             rates.append(_AT_ONCE * _EACH / (time.perf_counter() - started))
         nursery.cancel_scope.cancel()
     return rates

@@ -8,10 +8,10 @@ import time
 from collections import Counter
 from pathlib import Path
 
+from tools.drivers.scratch import Scratch
 from tools.kill_rounds.judge import tally, violations
 from tools.kill_rounds.plan import plan_round
 from tools.kill_rounds.rounds import play
-from tools.scratch import Scratch
 
 
 def main() -> int:

@@ -6,7 +6,7 @@ import threading
 import time
 from pathlib import Path
 
-from tools.hook_runner import Hook, HookRunner, bash
+from tools.drivers.hook_runner import Hook, HookRunner, bash
 from tools.kill_rounds.observed import HookRun
 from tools.kill_rounds.plan import Request
 

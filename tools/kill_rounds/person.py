@@ -2,8 +2,8 @@
 
 import threading
 
-from tools.fake_telegram import FakeTelegram
-from tools.hook_runner import Json
+from tools.drivers.hook_runner import Json
+from tools.fakes.fake_telegram import FakeTelegram
 from tools.kill_rounds.judge import prompted_command
 from tools.kill_rounds.plan import Request
 

@@ -4,7 +4,7 @@ import random
 from dataclasses import dataclass
 from typing import Literal
 
-from pagr.control import Service
+from pagr.state.role import Service
 
 TerminalAct = Literal["runs_it", "drops_hook"]
 

@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
+from tools.drivers.running_pagr import RunningPagr
+from tools.drivers.scratch import Scratch
 from tools.kill_rounds.agent import make_request, segments
 from tools.kill_rounds.observed import Observed
 from tools.kill_rounds.person import Person
 from tools.kill_rounds.plan import Round
-from tools.running_pagr import RunningPagr
-from tools.scratch import Scratch
 
 _AUDITS = (("log", "verify"), ("replay",))
 _DRAIN_SECONDS = 0.1  # For Telegram to read what a dead gateway had already written.

@@ -5,9 +5,10 @@ import trio
 from tools.sim.bridge import Bridge
 from tools.sim.clocks import MachineClock
 from tools.sim.hooks import Hook
+from tools.sim.inquiries import any_plan, any_questions
 from tools.sim.stage import Stage
 from tools.sim.stores import DOOMED_PROJECT, KEPT_PROJECT, UNREGISTERED
-from tools.sim.trace import ROOT, SECRET, Call, Decision
+from tools.sim.trace import ROOT, SECRET, Call, Decision, SessionEnd
 
 # Each names its call, so that a preview on the phone can be traced back.
 _COMMANDS = (
@@ -18,6 +19,15 @@ _COMMANDS = (
     ("C", "git push --force origin call-{number}"),
     ("C", "GITHUB_TOKEN={secret} gh release create call-{number}"),
 )
+# These come again and again, so only a comment names the call.
+_HABITS = (
+    ("A", "git status # call-{number}"),
+    ("B", "make dev # call-{number}"),
+    ("B", "uv run pytest -x # call-{number}"),
+    ("B", "uv run pytest -x # call-{number}"),
+    ("C", "git push --force origin topic # call-{number} *"),  # The star takes it to `offload`.
+)
+_ACROSS_PROJECTS = ("C", f"cp call-{{number}} {ROOT}/{KEPT_PROJECT}/b.txt")
 _PROJECTS = (KEPT_PROJECT,) * 6 + (DOOMED_PROJECT,) * 5 + (UNREGISTERED,)
 
 
@@ -27,28 +37,87 @@ class Agents:
         self._chance = stage.chance
         self._bridge = bridge
         self._clock = clock
+        self._inquiring = stage.chance.choice((0, 0.3))  # In runs that drew no such fault too.
         self._running: dict[Call, trio.CancelScope] = {}
 
     async def ask(self, must_be_allowed: bool = False) -> None:
-        chance, calls = self._chance, self._stage.trace.calls
-        tier, pattern = _COMMANDS[2] if must_be_allowed else chance.choice(_COMMANDS)
+        chance = self._chance
         project = KEPT_PROJECT if must_be_allowed else chance.choice(_PROJECTS)
+        commands = _COMMANDS if project == KEPT_PROJECT else (*_COMMANDS, _ACROSS_PROJECTS)
+        if not must_be_allowed and (
+            chance.strikes("question or plan") or chance.random() < self._inquiring
+        ):
+            for _ in range(chance.randint(1, 2)):
+                await self._inquire(project)
+            # An approval follows, for a late reply to land on.
+        if not must_be_allowed and chance.random() < 0.3:
+            await self._keep_asking(chance.choice(_HABITS), project)
+            return
+        command = _COMMANDS[2] if must_be_allowed else chance.choice(commands)
+        await self._ask(command, project, f"session-{chance.randrange(3)}", must_be_allowed)
+
+    def kill_all(self) -> None:
+        for scope in self._running.values():
+            scope.cancel()
+
+    async def _inquire(self, project: str) -> None:
+        chance, number = self._chance, len(self._stage.trace.calls)
+        is_plan = chance.random() < 0.3
+        call = Call(
+            number=number,
+            command="",
+            tier="B",
+            project=project,
+            session=f"session-{chance.randrange(3)}",
+            nonce=self._stage.entropy.token(),
+            dialog="held" if chance.random() < 0.05 else "open",
+            asked=self._stage.time.now(),
+            questions=() if is_plan else any_questions(chance, number),
+            plan=any_plan(chance, number, project) if is_plan else "",
+        )
+        await self._run(call)
+        if not call.terminal and any(output.decision == "allow" for output in call.outputs):
+            await Hook(self._stage, self._bridge, self._clock, call).report("PostToolUse")
+
+    async def _keep_asking(self, command: tuple[str, str], project: str) -> None:
+        """Mostly in one session, which may end and be resumed, and sometimes elsewhere."""
+        chance, trace = self._chance, self._stage.trace
+        session = f"session-{self._stage.entropy.token()}"
+        first = await self._ask(command, project, session)
+        for _ in range(chance.randint(1, 3)):
+            if chance.random() < 0.3:
+                sent, hook = (
+                    self._stage.time.now(),
+                    Hook(self._stage, self._bridge, self._clock, first),
+                )
+                if await hook.report("SessionEnd"):
+                    trace.session_ends.append(SessionEnd(session, sent, self._stage.time.now()))
+                await trio.sleep(1)
+            await trio.sleep(chance.choice((0, 0, 1, 21)))
+            await self._ask(
+                command,
+                chance.choice((project, project, project, KEPT_PROJECT, DOOMED_PROJECT)),
+                chance.choice((session, session, "session-0")),
+            )
+
+    async def _ask(
+        self, command: tuple[str, str], project: str, session: str, must_be_allowed: bool = False
+    ) -> Call:
+        chance, calls = self._chance, self._stage.trace.calls
+        tier, pattern = command
         call = Call(
             number=len(calls),
             command=pattern.format(root=f"{ROOT}/{project}", number=len(calls), secret=SECRET),
             tier=tier,
             project=project,
-            session=f"session-{chance.randrange(3)}",
+            session=session,
             nonce=self._stage.entropy.token(),
             dialog="none" if must_be_allowed else chance.choice(("open", "open", "held", "none")),
             asked=self._stage.time.now(),
             must_be_allowed=must_be_allowed,
         )
         await self._run(call)
-
-    def kill_all(self) -> None:
-        for scope in self._running.values():
-            scope.cancel()
+        return call
 
     async def _run(self, call: Call) -> None:
         chance, hook = self._chance, Hook(self._stage, self._bridge, self._clock, call)

@@ -1,26 +1,31 @@
 """The shipped bridge as a process that is killed, stopped and started again."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 
 import trio
 
 from actors.transport.actor import Transport
-from actors.transport.pairing import Pairing
+from actors.transport.port import AgentPort
+from actors.transport.uplink.pairing import Pairing
 from actors.wakeup import Wakeup
 from actors.wiring import World, run_actors
 from events.errors import PagrError
 from events.messages import Rated
 from events.policy import Policy
 from pagr.agents.claude.adapter import ClaudeAdapter
-from pagr.bridge.door import Door
-from pagr.sockets import Connection
+from pagr.bridge.router import Router
+from pagr.system.sockets import Connection
 from tools.sim import stores
+from tools.sim.bad_rulings import with_bad_ruling
 from tools.sim.clocks import MachineClock
 from tools.sim.disk import FakeDisk, Platter
 from tools.sim.network import Network
+from tools.sim.rule_file import RuleFile
 from tools.sim.sockets import Socket
 from tools.sim.stage import Life, Stage
+from tools.sim.trace import Instant
 
 _SEGMENT_BYTES = (3000, 20_000, 2 << 20)
 _DOWN_SECONDS = (0.01, 0.5, 0.5, 3, 20, 70)
@@ -35,6 +40,7 @@ class Bridge:
         self.started = Wakeup()
         self.platter = Platter(stage)
         self.projects = stores.Projects(stage)
+        self.rules = RuleFile(stage)
         self.segment_bytes = stage.chance.choice(_SEGMENT_BYTES)
         self._stage = stage
         self._clock = clock
@@ -45,6 +51,7 @@ class Bridge:
         self._accept: Callable[[Socket], None] = Socket.close
         self._stop = trio.Event()
         self._ailing_since: float | None = 0.0
+        self._down: Instant | None = None  # When `pagr down` found the bridge dead.
 
     @property
     def is_well(self) -> bool:
@@ -57,10 +64,11 @@ class Bridge:
     async def run(self) -> None:
         while True:
             self.life, self._stop = Life(self.life.number + 1), trio.Event()
+            down, self._down = self._down, None
             self._stage.chance.tempt()
             with self.life.scope:
                 try:
-                    await self._live(self.life)
+                    await self._live(self.life, down)
                 except* (PagrError, OSError) as errors:
                     if not errors.subgroup(_is_the_disks_fault):
                         raise
@@ -81,6 +89,11 @@ class Bridge:
         self._ail()
         self._stop.set()
 
+    def kill_and_down(self) -> None:
+        """`pagr down` then runs a bridge that only closes."""
+        self.kill()
+        self._down = self._stage.time.now()
+
     def connect(self, on_output: Callable[[bytes], None]) -> Socket | None:
         if self.transport is None:
             return None
@@ -92,36 +105,41 @@ class Bridge:
         if self._ailing_since is None:
             self._ailing_since = self._stage.time.seconds()
 
-    async def _live(self, life: Life) -> None:
-        self._policies.writer = life
+    async def _live(self, life: Life, down: Instant | None) -> None:
+        self._policies.writer = self.rules.writer = life
         async with trio.open_nursery() as nursery:
-            transport = await nursery.start(run_actors, self._world(life))
+            transport = await nursery.start(run_actors, self._world(life, closing=bool(down)))
             await trio.lowlevel.checkpoint_if_cancelled()
-            door = Door({"claude": ClaudeAdapter(transport, self._input_key).serve}, {})
-            self._accept = lambda socket: nursery.start_soon(self._serve, door, socket)
+            adapter = ClaudeAdapter(AgentPort(transport), self._input_key)
+            router = Router({"claude": adapter.serve}, {})
+            self._accept = lambda socket: nursery.start_soon(self._serve, router, socket)
             self.transport = transport
-            self._stage.trace.upsets.append((self._ailing_since or 0, self._stage.time.seconds()))
-            self._ailing_since = None
+            if not down:
+                now = self._stage.time.seconds()
+                self._stage.trace.upsets.append((self._ailing_since or 0, now))
+                self._ailing_since = None
             self.started.notify()
             try:
                 await transport.refresh_projects()
-                await self._stop.wait()
+                with trio.move_on_after(self._stage.chance.choice((0, 1, 5)) if down else math.inf):
+                    await self._stop.wait()
                 self._ail()
                 await transport.stop()
+                self._stage.trace.downs += [down] if down else []
             finally:
                 self.kill()
 
-    async def _serve(self, door: Door, socket: Socket) -> None:
+    async def _serve(self, router: Router, socket: Socket) -> None:
         try:
-            await door.serve(Connection(socket))
+            await router.serve(Connection(socket))
         finally:
             socket.close()
 
-    def _world(self, life: Life) -> World:
+    def _world(self, life: Life, closing: bool) -> World:
         async def offload(work: Callable[[], Rated]) -> Rated:
             # Seldom slow. A queue of over 10 s would rightly be left to the terminal.
             await trio.sleep(0.5 * self._stage.chance.random() ** 6)
-            return work()
+            return with_bad_ruling(work(), self.rules.rules, self._stage.chance)
 
         return World(
             clock=self._clock,
@@ -138,6 +156,8 @@ class Bridge:
             version="simulated",
             platform="linux",
             segment_bytes=self.segment_bytes,
+            closing=closing,
+            rules=self.rules,
         )
 
 

@@ -1,7 +1,7 @@
 """The one source of randomness, and how often each fault strikes in this run."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from random import Random
 
 import trio
@@ -13,6 +13,7 @@ _FAULTS = {
     "lose unsynced writes": 0.08,
     "reboot": 0.02,
     "stop bridge": 0.02,
+    "down after a kill": 0.05,
     "kill gateway": 0.06,
     "short write": 0.3,
     "slow sync": 0.2,
@@ -33,20 +34,28 @@ _FAULTS = {
     "clock step": 0.04,
     "change policy": 0.1,
     "remove project": 0.03,
+    "remove project in the dashboard": 0.06,
     "terminal answer": 0.6,
     "stray command": 0.9,
     "impostor hook": 0.3,
+    "edit rules": 0.15,
+    "break rules": 0.08,
+    "failed rule write": 0.6,
+    "bad ruling": 0.9,
+    "question or plan": 0.8,
 }
 FAULT_NAMES = (*_FAULTS, "burst")
 
 _SHARE_OF_FAULTS = 0.4
+_FOCUSED_RATE = 0.2
 _MOST_STEPS_AHEAD = 60
 
 
 class Chance(Random, trio.abc.Instrument):
     """As an instrument, it lets a fault land between any two steps of any task."""
 
-    def __init__(self, seed: int) -> None:
+    def __init__(self, seed: int, only: Collection[str] = ()) -> None:
+        """With `only`, just those faults strike, and often."""
         super().__init__(seed)
         self.struck: Counter[str] = Counter()
         self.mishaps: dict[str, Callable[[], None]] = {}
@@ -56,6 +65,8 @@ class Chance(Random, trio.abc.Instrument):
             for name, most in _FAULTS.items()
             if self.random() < _SHARE_OF_FAULTS
         }
+        if only:
+            self._rates = {name: max(_FAULTS[name], _FOCUSED_RATE) for name in only}
         self._step = 0
         self._due: dict[int, str] = {}
 

@@ -10,12 +10,13 @@ from actors.wakeup import Wakeup
 from pagr.gateway.channels.base import Channel, ChannelError, Heard, Outgoing, Sent, Traits
 from pagr.gateway.conversation.model import Inbound, Text
 from tools.sim.stage import Life, Stage
-from tools.sim.trace import Message
+from tools.sim.trace import Call, Message, Reply
 
 PERSON = "the-owner"
 
 _LONGEST_DELAY_SECONDS = 80
-_CALL = re.compile(r"call-(\d+)")
+_CALL = re.compile(r"call-(\d+)(?: part-(\d))?")
+_FACTS = re.compile(r"^#(\d+) · (?:Tier|Question|Plan)", re.MULTILINE)
 
 
 class Chat:
@@ -32,7 +33,9 @@ class Chat:
 
     def to_person(self, text: str, buttons: dict[str, str]) -> tuple[str, Message]:
         trace, named = self.stage.trace, _CALL.search(text)
-        message = Message(text, trace.calls[int(named[1])] if named else None, "🔐" in text)
+        call, part = (trace.calls[int(named[1])], int(named[2] or 0)) if named else (None, 0)
+        facts = _FACTS.search(text)
+        message = Message(text, call, facts[1] if facts else None, part)
         ref = str(len(trace.messages))
         self.buttons[ref] = buttons
         trace.messages.append(message)
@@ -40,9 +43,15 @@ class Chat:
             self.stage.nursery.start_soon(self._show, ref, message)
         return ref, message
 
-    def from_person(
-        self, text: str, reply_to: str | None = None, button: str | None = None
-    ) -> None:
+    def from_person(self, meant_for: Call | None, text: str, reply_to: str | None = None) -> None:
+        self.stage.trace.replies.append(Reply(self.stage.time.now(), text, meant_for))
+        self._post(text, reply_to, None)
+
+    def press(self, meant_for: Call, ref: str, label: str) -> None:
+        self.stage.trace.replies.append(Reply(self.stage.time.now(), f"[{label}]", meant_for))
+        self._post("", None, self.buttons[ref][label])
+
+    def _post(self, text: str, reply_to: str | None, button: str | None) -> None:
         position = next(self._ids)
         inbound = Inbound(str(position), PERSON, text, self.date_ms(), reply_to, position, button)
         if not self.stage.chance.strikes("drop text"):

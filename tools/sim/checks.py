@@ -7,10 +7,18 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from tools.sim.inquiry_checks import (
+    answered_as_chosen,
+    kinds_never_cross,
+    silence_chooses_nothing,
+    words_need_consent,
+)
+from tools.sim.rule_checks import may_apply, offered_rules_only, rules_hold
 from tools.sim.stored_log import ENDINGS, StoredLog
-from tools.sim.trace import ROOT, SECRET, Call, Instant, Output, Setting, Trace
+from tools.sim.trace import ROOT, SECRET, Call, Output, Trace
 
 _SETTLING_SECONDS = 7  # The hook's spare time, its look at the clock, and a slow sync.
+_ASKING = ("Reply approve or deny.", "to send it back with your words.", ' your answer".')
 
 Findings = Iterator[str]
 
@@ -50,12 +58,20 @@ def durable_before_told(call: Call, trace: Trace, log: StoredLog) -> Findings:
 
 
 def meant_for_this_request(call: Call, trace: Trace, log: StoredLog) -> Findings:
-    smart = any(entry.event["by"] == "smart" for entry in log.about(call.nonce, "decided"))
+    by = {entry.event["by"] for entry in log.about(call.nonce, "decided")}
     for output in call.outputs:
         meant = {intent.decision for intent in call.intents if intent.at < output.at}
-        if output.decision == "allow" and not smart and "allow" not in meant:
+        if (
+            "rule" in by
+            and output.decision
+            and may_apply(output.decision, call, output.at, trace, log)
+        ):
+            continue
+        is_answer = call.kind == "question"  # `answered_as_chosen` judges those.
+        if output.decision == "allow" and not ("smart" in by or "allow" in meant or is_answer):
             yield "it was allowed, but nobody meant to allow it"
-        blames_person = output.decision == "deny" and "Nobody refused" not in output.message
+        is_nobodys = "Nobody refused" in output.message or "Nobody answered" in output.message
+        blames_person = output.decision == "deny" and not is_nobodys
         if blames_person and "deny" not in meant and not call.impostor:
             yield "it was told that someone refused, but nobody did"
 
@@ -66,7 +82,7 @@ def decided_in_time(call: Call, trace: Trace, log: StoredLog) -> Findings:
         if asked is None:
             continue
         timeout = (deadline_ms - asked.wall_ms) / 1000
-        if timeout not in {setting.timeout for setting in _in_force(trace, asked.at)}:
+        if timeout not in {setting.timeout for setting in trace.in_force(asked.at)}:
             yield f"its timeout of {timeout} s is not the person's"
         for decided in (entry.written for entry in log.about(call.nonce, "decided")):
             if decided and (
@@ -88,6 +104,8 @@ def answered_by_deadline(call: Call, trace: Trace, log: StoredLog) -> Findings:
     if call.ending in ("gave_up", "no_reply") and _steady(trace, *lately):
         yield "a healthy bridge left it waiting"
     left_to_terminal = call.terminal or (call.tier, call.dialog) == ("A", "held")
+    if call.kind != "approval":
+        return  # Whatever goes wrong, its dialog stays.
     silent = call.ending == "printed" and call.outputs[-1].decision is None
     if silent and call.held_by and not left_to_terminal:
         yield "it was taken, and then given no answer"
@@ -110,7 +128,7 @@ def terminal_answer_stands(call: Call, trace: Trace, log: StoredLog) -> Findings
 
 def policy_holds(call: Call, trace: Trace, log: StoredLog) -> Findings:
     for entry in log.about(call.nonce, "decided") if _allows(call) else ():
-        settings = _in_force(trace, entry.written.at if entry.written else call.asked)
+        settings = trace.in_force(entry.written.at if entry.written else call.asked)
         if entry.event["by"] == "smart":
             if call.tier != "A" or not any(setting.smart for setting in settings):
                 yield f"Tier {call.tier} was smart-approved against the person's settings"
@@ -130,8 +148,28 @@ def registered_projects_only(call: Call, trace: Trace, log: StoredLog) -> Findin
             yield "it was decided after its project was removed"
 
 
+def removal_is_final(call: Call, trace: Trace, log: StoredLog) -> Findings:
+    """A stray command names no channel: it goes round the gateway, which alone knows by then."""
+    asked = trace.removal_asked.get(call.project)
+    meant = [one.at for one in call.intents if one.decision == "allow"]
+    meant_before = asked and any(at < asked for at in (*meant, *(one.at for one in call.picks)))
+    if asked is None or meant_before or call.impostor:
+        return
+    for entry in log.about(call.nonce, "decided"):
+        if entry.event["decision"] == "allow" and "channel" in entry.event:
+            yield "it was allowed by a text sent after its project was removed in the dashboard"
+
+
+def down_is_final(call: Call, trace: Trace, log: StoredLog) -> Findings:
+    for request in log.about(call.nonce, "requested"):
+        for entry in log.about(call.nonce, "decided"):
+            asked, decided = request.written, entry.written
+            if asked and decided and any(asked.at < down < decided.at for down in trace.downs):
+                yield "it was decided after `pagr down` had said that it was denied"
+
+
 def nothing_leaks(trace: Trace, log: StoredLog) -> Findings:
-    if any(ROOT in frame or SECRET in frame for frame in trace.frames):
+    if any(ROOT in frame or SECRET in frame for _, frame in trace.frames):
         yield "a frame holds a root or a secret"
     if any(SECRET.encode() in data for data in trace.log.values()):
         yield "the log holds a secret"
@@ -139,15 +177,15 @@ def nothing_leaks(trace: Trace, log: StoredLog) -> Findings:
 
 def phone_tells_the_truth(trace: Trace, log: StoredLog) -> Findings:
     sent = [(message, message.call) for message in trace.messages if message.call]
-    prompts = Counter(call for message, call in sent if message.is_prompt and message.acknowledged)
-    yield from (f"call {call.number} was texted twice" for call, n in prompts.items() if n > 1)
+    prompts = Counter((call, one.part) for one, call in sent if one.code and one.acknowledged)
+    yield from (f"call {call.number} was texted twice" for (call, _), n in prompts.items() if n > 1)
     for message, call in sent:
-        if message.is_prompt and call.tier == "A":
+        if message.code and call.tier == "A" and not _may_be_forbidden(call, trace, log):
             yield f"call {call.number} is Tier A and was texted"
         recorded = {entry.event["decision"] for entry in log.about(call.nonce, "decided")}
         if "✅" in message.text and "allow" not in recorded:
             yield f"call {call.number} is shown as approved, and was not"
-        alive = message.acknowledged and message.text.endswith("Reply approve or deny.")
+        alive = message.acknowledged and message.text.endswith(_ASKING)
         if alive and not trace.crashes:
             yield f"call {call.number} has ended, and its prompt still asks"
 
@@ -162,15 +200,13 @@ def _allows(call: Call) -> list[Output]:
     return [output for output in call.outputs if output.decision == "allow"]
 
 
+def _may_be_forbidden(call: Call, trace: Trace, log: StoredLog) -> bool:
+    until = call.ended or trace.writes[-1].at
+    return any(may_apply(effect, call, until, trace, log) for effect in ("ask", "deny"))
+
+
 def _steady(trace: Trace, start: float, end: float) -> bool:
     return not any(since <= end and start <= until for since, until in trace.upsets)
-
-
-def _in_force(trace: Trace, at: Instant) -> list[Setting]:
-    """The last setting that the person saw confirmed, and any still on its way."""
-    made = [setting for setting in trace.settings if setting.at < at]
-    sure = [n for n, setting in enumerate(made) if setting.confirmed and setting.confirmed < at]
-    return made[max(sure, default=0) :]
 
 
 _FOR_EACH_CALL: tuple[Callable[[Call, Trace, StoredLog], Findings], ...] = (
@@ -181,6 +217,18 @@ _FOR_EACH_CALL: tuple[Callable[[Call, Trace, StoredLog], Findings], ...] = (
     answered_by_deadline,
     terminal_answer_stands,
     policy_holds,
+    rules_hold,
     registered_projects_only,
+    removal_is_final,
+    down_is_final,
+    kinds_never_cross,
+    answered_as_chosen,
+    silence_chooses_nothing,
 )
-_FOR_THE_RUN = (nothing_leaks, phone_tells_the_truth, nothing_left_open)
+_FOR_THE_RUN = (
+    nothing_leaks,
+    words_need_consent,
+    offered_rules_only,
+    phone_tells_the_truth,
+    nothing_left_open,
+)

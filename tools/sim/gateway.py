@@ -4,12 +4,13 @@ import sqlite3
 
 import trio
 
-from actors.transport.pairing import Pairing
+from actors.transport.uplink.pairing import Pairing
 from events.policy import Policy
 from events.signing import Signer
-from pagr.gateway.bridges import Bridges
+from pagr.gateway.bridges.reports import Reports
+from pagr.gateway.bridges.sessions import Bridges
+from pagr.gateway.chat.workers import ChannelWorkers
 from pagr.gateway.context import Context
-from pagr.gateway.couriers import Couriers
 from pagr.gateway.settings import Settings
 from pagr.gateway.store.database import Store
 from pagr.gateway.store.devices import Device
@@ -60,12 +61,14 @@ class Gateway:
 
     def save_settings(self, policy: Policy) -> Setting:
         delay = self._stage.chance.choice((0, 0, 10))
-        self._store.owner.save_settings(Settings(policy, delay))
+        away, sends = (self._stage.chance.random() < share for share in (0.4, 0.7))
+        self._store.owner.save_settings(Settings(policy, delay, away, send_questions=sends))
         setting = Setting(
             self._stage.time.now(),
             policy.smart_approvals_tier_a,
             policy.approval_timeout_seconds,
             policy.high_risk_by_text,
+            sends_words=away or sends,
         )
         self._stage.trace.settings.append(setting)
         return setting
@@ -78,13 +81,21 @@ class Gateway:
             if life.alive and context.online and not problems:
                 setting.confirmed = self._stage.time.now()
 
+    def remove_project(self, name: str) -> bool:
+        """As the Projects page does, if it is being served and lists that project."""
+        listed = self._store.devices.namesakes(name) if self._life.alive else []
+        for device_id, project in listed:
+            Reports(self._context, device_id).remove_project(project.project_id)
+            self._stage.trace.removal_asked.setdefault(name, self._stage.time.now())
+        return bool(listed)
+
     def _open(self) -> None:
         self._context = Context(self._store, self._clock, self._stage.entropy)
         self._bridges = Bridges(self._context)
 
     async def _live(self, life: Life) -> None:
         async with trio.open_nursery() as nursery:
-            Couriers(self._context, nursery, lambda _: ChatChannel(self._chat, life)).reload()
+            ChannelWorkers(self._context, nursery, lambda _: ChatChannel(self._chat, life)).reload()
             self._network.listener = life, lambda link: nursery.start_soon(self._serve, link)
             await trio.sleep_forever()
 

@@ -1,17 +1,17 @@
 """The hook's side of the exchange. The shipped hook blocks, so this follows its rules instead."""
 
 import json
-from functools import partial
-from typing import Any
 
 import trio
 
 from tools.sim.bridge import Bridge
 from tools.sim.clocks import MachineClock
+from tools.sim.inquiries import tool_of
 from tools.sim.sockets import Socket
 from tools.sim.stage import Stage
 from tools.sim.trace import ROOT, Call, Output
 
+_BRIEF_SECONDS = 0.5
 _FIRST_REPLY_SECONDS = 10
 _SPARE_SECONDS = 5
 _RETRY_SECONDS = 0.2
@@ -24,7 +24,7 @@ class Hook:
         self._clock = clock
         self._call = call
         self._patience = trio.CancelScope()
-        self._gives_up_at_wall_ms: float | None = None
+        self._gives_up_at_uptime_ms: float | None = None
 
     async def report(self, event: str) -> int | None:
         """Send an event that needs no answer. Returns which bridge took it, if one did."""
@@ -32,7 +32,10 @@ class Hook:
         if socket is None:
             return None
         socket.up.write(self._request(event, self._stage.entropy.token(), returning=False))
-        return socket.bridge.number if await socket.down.read() else None
+        with trio.move_on_after(_BRIEF_SECONDS):
+            return socket.bridge.number if await socket.down.read() else None
+        socket.close()
+        return None
 
     async def ask(self) -> None:
         call = self._call
@@ -40,7 +43,7 @@ class Hook:
         try:
             with self._patience:
                 async with trio.open_nursery() as nursery:
-                    nursery.start_soon(self._watch_wall_clock)
+                    nursery.start_soon(self._count_sleep)
                     await self._keep_asking()
                     nursery.cancel_scope.cancel()
             call.ending = call.ending or ("gave_up" if call.held_by else "no_reply")
@@ -67,6 +70,7 @@ class Hook:
         returning = bool(call.held_by) or call.impostor
         socket.up.write(self._request("PermissionRequest", call.nonce, returning))
         while data := await socket.down.read():
+            data = data.removeprefix(b"else 0\n")  # If the bridge is gone, it prints nothing.
             if data.startswith(b"held "):
                 line, _, data = data.partition(b"\n")
                 self._hold(socket.bridge.number, float(line[5:]))
@@ -80,14 +84,16 @@ class Hook:
         if not self._call.held_by:
             self._call.due = self._stage.time.seconds() + seconds
             self._patience.deadline = trio.current_time() + seconds + _SPARE_SECONDS
-            self._gives_up_at_wall_ms = self._clock.now().wall_ms + (seconds + _SPARE_SECONDS) * 1e3
+            patience_ms = (seconds + _SPARE_SECONDS) * 1000
+            self._gives_up_at_uptime_ms = self._clock.now().uptime_ms + patience_ms
         self._call.held_by.append(bridge)
 
-    async def _watch_wall_clock(self) -> None:
+    async def _count_sleep(self) -> None:
+        """The hook goes by uptime, which runs on while trio's clock is stopped for a sleep."""
         while True:
             await self._stage.time.jumped.wait()
-            if self._gives_up_at_wall_ms is not None:
-                left = (self._gives_up_at_wall_ms - self._clock.now().wall_ms) / 1000
+            if self._gives_up_at_uptime_ms is not None:
+                left = (self._gives_up_at_uptime_ms - self._clock.now().uptime_ms) / 1000
                 # It looks once a second, so it races the bridge's own timer.
                 soonest = trio.current_time() + max(left, 0) + self._stage.chance.random()
                 self._patience.deadline = min(self._patience.deadline, soonest)
@@ -96,13 +102,21 @@ class Hook:
         if data.startswith(b"done "):
             output = data.partition(b"\n")[2]
             said = json.loads(output)["hookSpecificOutput"]["decision"] if output else {}
-            note = partial(Output, self._stage.time.now(), self._bridge.life.number)
-            durable = self._bridge.platter.durable()
-            self._call.outputs.append(note(said.get("behavior"), said.get("message", ""), durable))
+            modes = (one.get("mode") for one in said.get("updatedPermissions", ()))
+            told = Output(
+                at=self._stage.time.now(),
+                bridge=self._bridge.life.number,
+                decision=said.get("behavior"),
+                message=said.get("message", ""),
+                durable=self._bridge.platter.durable(),
+                answers=said.get("updatedInput", {}).get("answers", {}),
+                mode=next(modes, None),
+            )
+            self._call.outputs.append(told)
 
     def _request(self, event: str, nonce: str, returning: bool) -> bytes:
         call, root = self._call, f"{ROOT}/{self._call.project}"
-        tool: dict[str, Any] = {"tool_name": "Bash", "tool_input": {"command": call.command}}
+        tool = tool_of(call)
         if event != "PermissionRequest":
             tool["tool_use_id"] = f"toolu_{call.number}"
         body = {"tool_calls": [tool]} if event == "PostToolBatch" else tool

@@ -90,13 +90,20 @@ class Network:
     def __init__(self, stage: Stage) -> None:
         self.listener: tuple[Life, Callable[[End], None]] | None = None
         self.bridge_end: End | None = None
-        self.taps: list[Callable[[str], None]] = [stage.trace.frames.append]
+        self.taps: list[Callable[[str], None]] = []
         self._stage = stage
+        self._down_until = 0.0
+
+    def go_down(self, seconds: float) -> None:
+        self._down_until = self._stage.time.seconds() + seconds
+        if self.bridge_end:
+            self.bridge_end.cut()
 
     @asynccontextmanager
     async def dial(self, life: Life, _url: str) -> AsyncIterator[Link]:
         await trio.lowlevel.checkpoint()
-        if self.listener is None or not self.listener[0].alive:
+        is_down = self._stage.time.seconds() < self._down_until
+        if is_down or self.listener is None or not self.listener[0].alive:
             raise LinkClosed("connection refused")
         gateway, accept = self.listener
         ours, theirs = End(self._stage, life), End(self._stage, gateway)
@@ -109,5 +116,6 @@ class Network:
             ours.hang_up()
 
     def _overhear(self, frame: str) -> None:
+        self._stage.trace.frames.append((self._stage.time.now(), frame))
         for tap in self.taps:
             tap(frame)

@@ -1,20 +1,25 @@
 """Someone with a phone, who answers slowly, late or never, and means one request each time."""
 
-import re
-
 import trio
 
 from tools.sim.chat import Chat
+from tools.sim.choosing import Choosing
 from tools.sim.stage import Stage
 from tools.sim.trace import Call, Decision, Intent, Message
 
 # Pagr doubts a bare reply for two minutes after a prompt ends. Later, the person names it.
 _BARE_REPLY_SECONDS = 100
 _WORDS: dict[Decision, tuple[str, ...]] = {
-    "allow": ("yes", "approve", "ok"),
-    "deny": ("no", "deny"),
+    "allow": ("yes", "approve", "ok", "y"),
+    "deny": ("no", "deny", "n"),
 }
-_CODE = re.compile(r"#(\d+) · Tier")
+# The answers that also add a rule: each one's option, its button and its word.
+_STANDING: dict[Decision, tuple[tuple[str, str, str], ...]] = {
+    "allow": (("always", "Always", "always"), ("sess", "This session", "session")),
+    "deny": (("never", "Never", "never"),),
+}
+# None of these answers anything, though each holds a verdict, a letter or a label.
+_CHATTER = ("thanks, talk later", "Redis is down again", "a moment please", "who said yes")
 
 
 class Person:
@@ -23,46 +28,84 @@ class Person:
         self._chance = stage.chance
         self._chat = chat
         self._attention = stage.chance.choice((0.4, 0.8, 1))
-        self._read: set[Call] = set()
+        self._read: set[tuple[Call, int]] = set()
         self._unclear: tuple[Call, Decision, str] | None = None  # Their last bare reply.
         chat.on_text = self._look
 
     async def _look(self, ref: str, message: Message) -> None:
-        code = _CODE.search(message.text)
-        if message.is_prompt and message.call and code and message.call not in self._read:
-            self._read.add(message.call)
-            await self._answer(message.call, code[1], ref)
+        if message.code and message.call and (message.call, message.part) not in self._read:
+            self._read.add((message.call, message.part))
+            await self._answer(message.call, message.part, message.code, ref)
         elif message.text.startswith("Which one? Reply with its number") and self._unclear:
             (call, decision, number), self._unclear = self._unclear, None
             if ("to approve it" in message.text) == (decision == "allow"):
                 self._send(call, decision, number)
 
-    async def _answer(self, call: Call, code: str, ref: str) -> None:
+    async def _answer(self, call: Call, part: int, code: str, ref: str) -> None:
         chance = self._chance
         if call.must_be_allowed:
             self._send(call, "allow", f"yes {code}")
             return
-        if chance.random() > self._attention:
+        if chance.random() < 0.1:
+            self._say_something_else(call, code, ref)
+        if chance.random() > (0.9 if call.questions else self._attention):
             return
         left = max(min(call.due - self._stage.time.seconds(), 60), 0)
         think = chance.choice((1, 8, left + 0.5, left + 20)) * chance.random() ** 0.3
-        await trio.sleep(think)
+        is_quick = call.questions and chance.random() < 0.6  # Or few would get all their answers.
+        await trio.sleep(chance.uniform(0, 5) if is_quick else think)
+        if call.questions:
+            await Choosing(self._stage, self._chat, call, part, code, ref).answer(
+                self._is_fresh(call)
+            )
+        else:
+            self._decide(call, code, ref)
+
+    def _say_something_else(self, call: Call, code: str, ref: str) -> None:
+        """Chatter, or a question's kind of answer to a request that is none."""
+        letter = self._chance.choice(("a", "b", "Redis"))
+        match "chatter" if call.questions else self._chance.choice(("chatter", "quote", "number")):
+            case "chatter":
+                self._chat.from_person(None, self._chance.choice(_CHATTER))
+            case "quote":
+                self._chat.from_person(call, letter, ref)
+            case "number":
+                self._chat.from_person(call, f"{code} {letter}")
+
+    def _decide(self, call: Call, code: str, ref: str) -> None:
+        chance = self._chance
         decision: Decision = "allow" if chance.random() < 0.7 else "deny"
         word, style = chance.choice(_WORDS[decision]), chance.random()
-        if style < 0.5 and self._is_fresh(call):
+        offered = [one for one in _STANDING[decision] if one[1] in self._chat.buttons[ref]]
+        if offered and chance.random() < 0.5:
+            self._answer_for_good(call, decision, chance.choice(offered), code, ref)
+        elif style < 0.5 and self._is_fresh(call):
             self._unclear = call, decision, code
             self._send(call, decision, word)
         elif style < 0.65:
             self._send(call, decision, word, ref)
         elif style < 0.8:
             call.intents.append(Intent(self._stage.time.now(), decision))
-            label = "Approve" if decision == "allow" else "Deny"
-            self._chat.from_person("", button=self._chat.buttons[ref][label])
+            refusal = "Send back" if call.plan else "Deny"
+            self._chat.press(call, ref, "Approve" if decision == "allow" else refusal)
         else:
             self._send(call, decision, f"{word} {code}")
         if chance.random() < 0.25:
             decision = chance.choice((decision, "deny"))  # Impatience, or second thoughts.
             self._send(call, decision, f"{_WORDS[decision][0]} {code}")
+
+    def _answer_for_good(
+        self, call: Call, decision: Decision, choice: tuple[str, str, str], code: str, ref: str
+    ) -> None:
+        option, label, word = choice
+        call.intents.append(Intent(self._stage.time.now(), decision, option=option))
+        match self._chance.choice(("button", "reply", "number")):
+            case "button":
+                self._chat.press(call, ref, label)
+            case "reply":
+                self._chat.from_person(call, word, ref)
+            case "number":
+                self._chat.from_person(call, f"{word} {code}")
 
     def _is_fresh(self, call: Call) -> bool:
         ends = (call.due, *(output.at.seconds for output in call.outputs))
@@ -72,4 +115,4 @@ class Person:
 
     def _send(self, call: Call, decision: Decision, text: str, reply_to: str | None = None) -> None:
         call.intents.append(Intent(self._stage.time.now(), decision))
-        self._chat.from_person(text, reply_to)
+        self._chat.from_person(call, text, reply_to)

@@ -1,6 +1,7 @@
 """One run: agents ask while faults strike, then the faults stop and Pagr has to work again."""
 
 from collections import Counter
+from collections.abc import Collection
 from typing import NamedTuple
 
 import trio
@@ -33,8 +34,8 @@ class Result(NamedTuple):
     violations: list[Violation]
 
 
-def simulate(seed: int, burst: bool | None = None) -> Result:
-    chance, trace = Chance(seed), Trace()
+def simulate(seed: int, burst: bool | None = None, only: Collection[str] = ()) -> Result:
+    chance, trace = Chance(seed, only), Trace()
     drawn = chance.random() < _BURST_SHARE
 
     async def main() -> None:
@@ -74,12 +75,16 @@ class _Scenario:
             "kill bridge": self._bridge.kill,
             "lose unsynced writes": self._bridge.lose_power,
             "stop bridge": self._bridge.stop,
+            "down after a kill": self._bridge.kill_and_down,
             "kill gateway": self._gateway.kill,
             "reboot": self._reboot,
             "laptop sleep": self._sleep,
             "clock step": self._step_clock,
             "change policy": self._change_policy,
+            "edit rules": self._bridge.rules.edit_by_hand,
+            "break rules": self._bridge.rules.break_for_a_while,
             "remove project": self._remove_project,
+            "remove project in the dashboard": self._remove_in_dashboard,
         }
 
     async def play(self, burst: bool) -> None:
@@ -157,3 +162,7 @@ class _Scenario:
             self._bridge.projects.remove(DOOMED_PROJECT)
             if transport := self._bridge.transport:
                 self._stage.nursery.start_soon(transport.refresh_projects)
+
+    def _remove_in_dashboard(self) -> None:
+        if self._gateway.remove_project(DOOMED_PROJECT) and self._chance.random() < 0.5:
+            self._network.go_down(self._chance.choice((3, 12)))  # Before the bridge has heard.

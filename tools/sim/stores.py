@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from actors.registry.catalog import Catalog
 from actors.registry.refused_roots import RefusedRoots
-from actors.transport.pairing import Pairing
+from actors.transport.uplink.pairing import Pairing
 from events.facts import PathKind
 from events.policy import Policy
 from events.projects import Project
@@ -38,6 +38,7 @@ class Projects:
         self._catalog = Catalog({}, RefusedRoots(HOME, PAGR_HOME))
         for name in (KEPT_PROJECT, DOOMED_PROJECT):
             record = {"projectId": stage.entropy.new_id("proj"), "displayName": name}
+            stage.trace.project_names[record["projectId"]] = name
             self._catalog = self._catalog.with_record(record | {"path": f"{ROOT}/{name}"})
 
     def load(self) -> Catalog:

@@ -1,17 +1,18 @@
-"""Commands that the shipped gateway would never send: doubled, late, misbound and forged."""
+"""Commands that the gateway would never send: doubled, late, misbound, forged, unfit."""
 
 import json
-import re
 from typing import Any
 
 import trio
+from msgspec import UNSET
 from msgspec.structs import replace
 
+from events.inquiries import Selection
 from events.wire.commands import ApprovalAnswer, RespondToApproval
 from tools.sim.gateway import Gateway
 from tools.sim.network import Network
 from tools.sim.stage import Stage
-from tools.sim.trace import Call, Decision, Intent
+from tools.sim.trace import Call, Decision, Intent, Pick
 
 _DECISIONS: tuple[Decision, ...] = ("allow", "deny")
 _MISBINDINGS = {
@@ -34,7 +35,8 @@ class Strays:
     def _overhear(self, frame: str) -> None:
         if '"type":"approval.requested"' in frame and self._chance.strikes("stray command"):
             prompt = json.loads(frame)["event"]["payload"]
-            call = self._stage.trace.calls[int(re.findall(r"call-(\d+)", prompt["preview"])[0])]
+            calls, nonce = self._stage.trace.calls, prompt["providerRequestId"]
+            call = next(one for one in calls if one.nonce == nonce)
             self._stage.nursery.start_soon(self._send, call, prompt)
 
     async def _send(self, call: Call, prompt: dict[str, Any]) -> None:
@@ -49,7 +51,9 @@ class Strays:
             "allow",
             chance.choice(("text", "dashboard", "step_up")),
         )
-        match chance.choice(("sound", "doubled", "misbound", "forged")):
+        if call.questions:
+            answer = replace(answer, option="answer", selections=self._any_selections(call))
+        match chance.choice(("sound", "doubled", "misbound", "forged", "unoffered", "crossed")):
             case "sound":
                 self._deliver(self._meant(call, answer, "allow"))
             case "doubled":
@@ -61,10 +65,29 @@ class Strays:
             case "forged":
                 denial = self._sign(replace(answer, decision="deny"))
                 self._deliver(denial.replace('"deny"', '"allow"'))
+            case "unoffered":
+                offered = {one["id"]: one["decision"] for one in prompt.get("options", ())}
+                others = [one for one in ("always", "sess", "never") if offered.get(one) != "allow"]
+                self._deliver(self._sign(replace(answer, option=chance.choice(others))))
+            case "crossed" if call.questions:
+                option = chance.choice((UNSET, answer.option))
+                self._deliver(self._sign(replace(answer, option=option, selections=UNSET)))
+            case "crossed":
+                self._deliver(self._sign(replace(answer, selections=(Selection((0,)),))))
         chance.tempt()
 
+    def _any_selections(self, call: Call) -> tuple[Selection, ...]:
+        places = (self._chance.randrange(len(one.labels)) for one in call.questions)
+        return tuple(Selection((place,)) for place in places)
+
     def _meant(self, call: Call, answer: ApprovalAnswer, decision: Decision) -> str:
-        call.intents.append(Intent(self._stage.time.now(), decision, answer.via == "step_up"))
+        now = self._stage.time.now()
+        if call.questions:
+            answer = replace(answer, selections=(selections := self._any_selections(call)))
+            for part, (one, question) in enumerate(zip(selections, call.questions, strict=True)):
+                call.picks.append(Pick(now, part, frozenset({question.labels[one.chosen[0]]})))
+        else:
+            call.intents.append(Intent(now, decision, answer.via == "step_up"))
         return self._sign(replace(answer, decision=decision))
 
     def _sign(self, answer: ApprovalAnswer) -> str:

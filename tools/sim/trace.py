@@ -5,9 +5,11 @@ from typing import Literal, NamedTuple
 
 ROOT = "/srv/private-root"
 SECRET = "ghp_" + "s3cr3tS3CR3T" * 3
+WORDS = "own-words"  # In every question and plan, and nowhere else.
 
 Files = dict[str, bytes]
 Decision = Literal["allow", "deny"]
+Kind = Literal["approval", "question", "plan"]
 
 
 class Instant(NamedTuple):
@@ -23,6 +25,8 @@ class Output(NamedTuple):
     decision: Decision | None
     message: str
     durable: Files
+    answers: dict[str, str]  # By the text of each question.
+    mode: str | None  # The one that follows a plan.
 
 
 class Intent(NamedTuple):
@@ -31,6 +35,21 @@ class Intent(NamedTuple):
     at: Instant
     decision: Decision
     reauthenticated: bool = False
+    option: str | None = None  # One that also adds a rule.
+
+
+class Question(NamedTuple):
+    text: str
+    labels: tuple[str, ...]
+    takes_several: bool
+
+
+class Pick(NamedTuple):
+    """An answer that was meant for one of this call's questions: labels, or someone's words."""
+
+    at: Instant
+    part: int
+    answer: frozenset[str]
 
 
 @dataclass(eq=False)
@@ -45,6 +64,9 @@ class Call:
     asked: Instant
     impostor: bool = False  # It borrows another call's nonce.
     must_be_allowed: bool = False
+    questions: tuple[Question, ...] = ()
+    plan: str = ""
+    picks: list[Pick] = field(default_factory=list)
     held_by: list[int] = field(default_factory=list)
     due: float = float("inf")
     outputs: list[Output] = field(default_factory=list)
@@ -54,6 +76,18 @@ class Call:
     terminal: Decision | None = None
     terminal_seen: tuple[int, Instant] | None = None  # By which bridge, and when.
 
+    @property
+    def kind(self) -> Kind:
+        return "question" if self.questions else "plan" if self.plan else "approval"
+
+
+class Reply(NamedTuple):
+    """A text or a press, and the call that it was meant for. Chatter is meant for none."""
+
+    at: Instant
+    text: str
+    call: Call | None
+
 
 @dataclass
 class Setting:
@@ -61,7 +95,29 @@ class Setting:
     smart: bool
     timeout: int
     high_risk_by_text: bool
+    sends_words: bool  # The person is away, or has `send-questions` on.
     confirmed: Instant | None = None
+
+
+class Rule(NamedTuple):
+    effect: str
+    pattern: str
+    project: str | None
+
+
+class FileVersion(NamedTuple):
+    """The rules file from then on."""
+
+    at: Instant
+    rules: frozenset[Rule]
+    readable: bool
+    by_person: bool
+
+
+class SessionEnd(NamedTuple):
+    session: str
+    sent: Instant
+    taken: Instant
 
 
 class Write(NamedTuple):
@@ -77,7 +133,8 @@ class Message:
 
     text: str
     call: Call | None
-    is_prompt: bool
+    code: str | None  # The request's number, if it is a prompt.
+    part: int  # Which of its call's questions.
     acknowledged: bool = False  # The gateway learnt that it was sent.
 
 
@@ -85,11 +142,23 @@ class Message:
 class Trace:
     calls: list[Call] = field(default_factory=list)
     settings: list[Setting] = field(default_factory=list)
+    rule_files: list[FileVersion] = field(default_factory=list)
+    session_ends: list[SessionEnd] = field(default_factory=list)  # Those that a bridge took.
+    project_names: dict[str, str] = field(default_factory=dict)  # By id.
     removed: dict[str, Instant] = field(default_factory=dict)
+    removal_asked: dict[str, Instant] = field(default_factory=dict)  # In the dashboard.
+    downs: list[Instant] = field(default_factory=list)  # Each said: what waited is denied.
     # Spans of true time in which the bridge was not running, or its clock jumped.
     upsets: list[tuple[float, float]] = field(default_factory=list)
     writes: list[Write] = field(default_factory=list)
-    frames: list[str] = field(default_factory=list)
+    frames: list[tuple[Instant, str]] = field(default_factory=list)  # From the bridge.
+    replies: list[Reply] = field(default_factory=list)
     messages: list[Message] = field(default_factory=list)
     crashes: list[BaseException] = field(default_factory=list)  # Those that nobody injected.
     log: Files = field(default_factory=dict)
+
+    def in_force(self, at: Instant) -> list[Setting]:
+        """The last setting that the person saw confirmed, and any still on its way."""
+        made = [setting for setting in self.settings if setting.at < at]
+        sure = [n for n, one in enumerate(made) if one.confirmed and one.confirmed < at]
+        return made[max(sure, default=0) :]

@@ -1,1 +1,4 @@
-"""The rule tables, one file for each subject. `table.py` explains how to read a row."""
+"""What each program does, one file for each subject. `judging/rows.py` explains how to read a row.
+
+What holds for every program is in `judging/sensitive.py` (secrets, control files, production).
+"""

@@ -3,9 +3,8 @@
 import posixpath
 import re
 
-from actors.classifier.call import Call
-from actors.classifier.findings import Rule
-from actors.classifier.rules.common import (
+from actors.classifier.judging.call import Call
+from actors.classifier.judging.common import (
     READ,
     SCRIPT_FILE,
     SECRET_VARIABLE,
@@ -13,10 +12,12 @@ from actors.classifier.rules.common import (
     UNKNOWN_FLAG,
     WRAPPER,
 )
+from actors.classifier.judging.findings import Rule
+from actors.classifier.judging.rows import Row
+from actors.classifier.judging.table import Subject
 from actors.classifier.shell.folders import either
 from actors.classifier.shell.values import DOWNLOADED, UNKNOWN, UNKNOWN_VALUE, Folders, Stream
 from actors.classifier.shell.words import decode_escapes
-from actors.classifier.table import Row, Subject
 
 SHELL_STATE = Rule("shell.state", "B", "changes the shell's settings")
 CHANGE_FOLDER = Rule("shell.cd", "A", "changes folder inside the project")
@@ -46,7 +47,7 @@ def _cd(call: Call) -> None:
 
 def _print(call: Call) -> None:
     call.note(READ)
-    args = call.args
+    args = call.args[1:] if call.name == "printf" and call.args[:1] == ["--"] else call.args
     for arg in args:
         call.treat("printed", arg)
     if call.name == "printf" and args:
@@ -76,10 +77,20 @@ def _pwd(call: Call) -> None:
 def _test(call: Call) -> None:
     call.note(READ)
     for flag, value in zip(["", *call.args], call.args, strict=False):
-        if value in ("-v", "-R") or "[" in value:  # A subscript in a variable's name is evaluated.
+        evaluates = call.name == "[[" and _compares_expression(flag, value)
+        # A subscript in a variable's name is evaluated too.
+        if evaluates or value in ("-v", "-R") or "[" in value:
             call.note(UNKNOWN_FLAG)
         elif re.fullmatch(r"-[b-hkprsuwxLS]", flag):
             call.touch(value, "list")
+
+
+def _compares_expression(left: str, right: str) -> bool:
+    """`[[` evaluates both sides of `-eq` as arithmetic, which can assign."""
+    return any(
+        operator in ("-eq", "-ne", "-lt", "-le", "-gt", "-ge") and not side.isdigit()
+        for operator, side in ((left, right), (right, left))
+    )
 
 
 def _declare(call: Call) -> None:

@@ -2,12 +2,14 @@
 
 import re
 
-from actors.classifier.arguments import parse_arguments
-from actors.classifier.call import Call
-from actors.classifier.findings import Rule
-from actors.classifier.rules.common import SECRET_VARIABLE, WRAPPER
+from actors.classifier.judging.arguments import parse_arguments, parse_flags
+from actors.classifier.judging.call import Call
+from actors.classifier.judging.common import WRAPPER
+from actors.classifier.judging.findings import Rule
+from actors.classifier.judging.rows import Row
+from actors.classifier.judging.table import Subject
+from actors.classifier.rules import environment
 from actors.classifier.shell.values import DOWNLOADED, STANDARD_INPUT, UNKNOWN_VALUE
-from actors.classifier.table import Row, Subject, parse_flags
 
 ELEVATED = Rule("system.elevated", "C", "runs with elevated privileges")
 CONTAINER = Rule("container.use", "B", "operates containers")
@@ -66,7 +68,7 @@ def _env(call: Call) -> None:
     if all(arg in ("-0", "--null") or "=" in arg for arg in call.args) and not any(
         arg.startswith(("-S", "--split")) for arg in call.args
     ):
-        call.note(SECRET_VARIABLE)
+        environment.judge_listing(call)
     call.follow_table()
 
 

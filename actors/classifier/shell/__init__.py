@@ -1,1 +1,1 @@
-"""Shell syntax: from a command line to simple commands and their arguments."""
+"""Shell syntax: from a command line to simple commands and their words. It knows no rule."""

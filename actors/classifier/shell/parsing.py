@@ -6,21 +6,23 @@ import threading
 import tree_sitter_bash
 from tree_sitter import Language, Parser
 
-from actors.classifier.budget import Budget
+from actors.classifier.shell.budget import Budget
 from actors.classifier.shell.script import OPERATOR, Script
 
-# The parser is quadratic on pipes and brackets, and keeps open heredocs in a small fixed buffer.
+# The parser is quadratic on pipes, brackets and stray ampersands, and keeps open heredocs in a
+# small fixed buffer.
 _MAX_TREE_CHARACTERS = 16 * 1024
 _MAX_PIPES = 200
 _MAX_BRACKETS = 600
+_MAX_AMPERSANDS = 1000
 _MAX_HEREDOCS = 4
 _LONG_HEREDOC_LINE = re.compile(r"""<<-?\s*+(?:['"][^'"\n]{100}|\S{100}|\S*\\\s)""")
 
 _BASH = Language(tree_sitter_bash.language())
 _this_thread = threading.local()  # A parser may be used by one thread only.
 
-_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")  # The grammar takes some of these for blanks.
-_NON_ASCII = re.compile(r"[^\x00-\x7f]")
+_NOT_CONTROLS = b"\t\n" + bytes(range(0x20, 0x7F))  # The grammar takes some controls for blanks.
+_STAND_INS = bytes.maketrans(b"?\0", b"x?")
 _BLANKS = re.compile(r"(?:[ \t]++|\\\n)*+")
 _COMMENT = re.compile(r"#[^\n]*+")
 
@@ -32,6 +34,8 @@ _KEYWORD = (
 )
 _SIMPLE = rf"(?!{_KEYWORD}\b)[A-Za-z./][\w./-]*+(?: {_WORD}(?!>))*+(?: 2>&1| 2>/dev/null)?"
 _PLAIN_LINE = re.compile(rf"{_SIMPLE}(?:(?: && | \|\| | \| |; ){_SIMPLE})*+", re.ASCII)
+# How agents write a message or a file. A tree would only confirm where the body ends.
+_HEREDOC_OPENING = re.compile(r"cat (?:>>? [\w./-]++ )?<< ?'([A-Z]++)'\n", re.ASCII)
 
 # Nodes that only arrange tokens. Any other node must be one whole token or a part of one.
 _STRUCTURE = frozenset(
@@ -48,13 +52,15 @@ def parse(text: str, budget: Budget) -> Script | None:
     if not _suits_the_parser(text):
         return None
     if _PLAIN_LINE.fullmatch(text):
-        return _read_plain_line(text, budget)
+        script = Script(text, budget)
+        script.read_plain_line()
+        return script
+    if _is_one_heredoc(text):
+        return scan(text, budget)
     if not hasattr(_this_thread, "parser"):
         _this_thread.parser = Parser(_BASH)
-    # With one byte for each character, the tree's offsets are indexes into the text.
-    source = text if text.isascii() else _NON_ASCII.sub("x", text)
-    budget.spend(len(source) // 16)
-    root = _this_thread.parser.parse(source.encode()).root_node
+    budget.spend(len(text) // 16)
+    root = _this_thread.parser.parse(_one_byte_each(text)).root_node
     if root.has_error:
         return None
     script, at, pending = Script(text, budget), 0, [root]
@@ -65,7 +71,7 @@ def parse(text: str, budget: Budget) -> Script | None:
             continue
         start, end = node.byte_range
         if at < start:
-            at = _read_gap(script, at, start)
+            at = start if text[at:start] == " " else _read_gap(script, at, start)
         if end <= at:
             continue  # Part of a word or heredoc that has been read.
         if at != start or (node.type == "comment") != (text[at] == "#"):
@@ -80,7 +86,7 @@ def parse(text: str, budget: Budget) -> Script | None:
 
 
 def scan(text: str, budget: Budget) -> Script:
-    """A best effort in linear time, whatever the text. Nothing read this way may be Tier A."""
+    """A best effort in linear time, whatever the text. Tier A cannot rest on it alone."""
     script, at = Script(text, budget), 0
     while (at := _read_gap(script, at, len(text))) < len(text):
         budget.spend()  # Finding a token without the tree costs as much as reading it.
@@ -89,30 +95,38 @@ def scan(text: str, budget: Budget) -> Script:
     return script
 
 
-def _read_plain_line(text: str, budget: Budget) -> Script:
-    script, at = Script(text, budget), 0
-    while at < len(text):
-        at = script.read_bare_arguments(_read_token(script, at + (text[at] == " ")))
-    script.finish()
-    return script
+def _one_byte_each(text: str) -> bytes:
+    """So that the tree's offsets are indexes into the text. Beyond ASCII, all is `x`."""
+    return text.replace("?", "\0").encode("ascii", "replace").translate(_STAND_INS)
+
+
+def _is_one_heredoc(text: str) -> bool:
+    """The marker must not even be part of the body, where the tree and the shell may differ."""
+    opening = _HEREDOC_OPENING.match(text)
+    if not opening:
+        return False
+    at = text.find(opening[1], opening.end())
+    return text[at - 1 :].rstrip("\n") == f"\n{opening[1]}"
 
 
 def _suits_the_parser(text: str) -> bool:
+    if text.encode("ascii", "ignore").translate(None, _NOT_CONTROLS):
+        return False
+    if len(text) <= _MAX_PIPES and "<<" not in text:
+        return True
     return (
         len(text) <= _MAX_TREE_CHARACTERS
         and text.count("|") <= _MAX_PIPES
         and text.count("(") <= _MAX_BRACKETS
+        and text.count("&") <= _MAX_AMPERSANDS
         and text.count("<<") <= _MAX_HEREDOCS
-        and not _LONG_HEREDOC_LINE.search(text)
-        and not _CONTROLS.search(text)
+        and not ("<<" in text and _LONG_HEREDOC_LINE.search(text))
     )
 
 
 def _read_gap(script: Script, at: int, limit: int) -> int:
     """Pass blanks and newlines. A newline ends a command even where the tree says otherwise."""
     text = script.text
-    if at + 1 == limit and text[at] == " ":
-        return limit
     while at < limit:
         if blanks := _BLANKS.match(text, at, limit):
             at = blanks.end()

@@ -9,6 +9,8 @@ from collections.abc import Callable
 from fnmatch import fnmatchcase
 from itertools import pairwise
 
+from events.edits import Span
+
 MAX_BRACE_WORDS = 64
 MAX_MATCHES = 400
 MAX_PATTERN_LENGTH = 1024
@@ -28,6 +30,7 @@ class Matched(str):
     """An argument that a glob produced, or the glob itself if it matched nothing."""
 
     pattern: str
+    spans: tuple[Span, ...] = ()  # Where the glob was written.
 
     def __new__(cls, value: str, pattern: str) -> "Matched":
         matched = super().__new__(cls, value)

@@ -4,11 +4,13 @@ It is built from tokens in source order, so it does not matter where the grammar
 """
 
 import re
-from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Literal
 
-from actors.classifier.budget import Budget
+from msgspec import Struct, field
+
+from actors.classifier.shell.budget import Budget
+from actors.classifier.shell.origins import piece, pieces
 from actors.classifier.shell.words import Word, WordReader
 
 # `begin` and `end` enclose a group, loop, conditional or function.
@@ -28,13 +30,18 @@ _KEYWORDS: dict[str, Operator] = {
 }
 _WORD_FOLLOWS = re.compile(r" ++[A-Za-z{]")
 _WORD_AFTER_CLOSING = re.compile(r"-[^\s;&|<>)]")  # To bash, `>&-a` is `>&- a`.
-_BARE_ARGUMENTS = re.compile(r"(?: [\w./:@%+,~*=-]++(?![^ ;]))++", re.ASCII)
+_BARE_WORD = r"[\w./:@%+,~*=-]++(?![^ ;])"
+_PLAIN_TOKEN = re.compile(
+    rf"(?P<bare>{_BARE_WORD}(?: {_BARE_WORD})*+)|(?P<operator>&&|\|\|?|;)"
+    r"""|(?P<redirect>2(?P<operation>>&?)[^ ;]++)|(?:[^ ;'"]++|'[^']*+'|"[^"]*+")++""",
+    re.ASCII,
+)
 _HEADINGS = ("for", "select", "case", "function")
 _RESERVED = frozenset((*_KEYWORDS, *_HEADINGS))
+_NOTABLE = _RESERVED | {"[[", "]]"}
 
 
-@dataclass(eq=False)
-class Heredoc:
+class Heredoc(Struct, eq=False):
     marker: str
     expands: bool
     strips_tabs: bool
@@ -43,15 +50,13 @@ class Heredoc:
     substitutions: list[str] = field(default_factory=list)
 
 
-@dataclass
-class Redirect:
+class Redirect(Struct):
     operator: str
     target: Word
     heredoc: Heredoc | None = None
 
 
-@dataclass
-class Command:
+class Command(Struct):
     """`heading` is the keyword whose words these are, if they name no program."""
 
     start: int
@@ -104,6 +109,15 @@ class Script:
 
     def read_word(self, start: int) -> int:
         word, end = self._reader.word(start)
+        command = self._command
+        if (
+            command
+            and not (command.heading or self._redirect or word.source in _NOTABLE)
+            and self.text[end : end + 1] not in ("<", ">")
+        ):
+            command.words.append(word)  # As most words are, and none of the rest applies.
+            command.end = end
+            return end
         if self.text.startswith(("<", ">"), end) and ("\\\n" in word.source or "}" in word.source):
             self.is_plain = False  # It may be a descriptor, as in `{fd[0]}<a`, and no argument.
         if word.source in _RESERVED and self._awaits_keyword(word.source):
@@ -121,16 +135,32 @@ class Script:
             self._add_word(word, self._extend(start, end))
         return end
 
-    def read_bare_arguments(self, start: int) -> int:
-        """Several at once, in a line that is known to hold no keyword."""
-        found = _BARE_ARGUMENTS.match(self.text, start)
-        if found is None or self._command is None or self._redirect:
-            return start
-        words = found[0].split()
-        self._budget.spend(2 * len(words))
-        self._command.words += [Word(word, None) for word in words]
-        self._command.end = found.end()
-        return found.end()
+    def read_plain_line(self) -> None:
+        """All of a line of simple commands, with one blank between tokens and no keyword."""
+        text, command = self.text, None
+        for token in _PLAIN_TOKEN.finditer(text):
+            kind, (start, end) = token.lastgroup, token.span()
+            if kind == "operator":
+                self._budget.spend()
+                self.steps.append(_OPERATORS.get(token[0], ";"))
+                command = None
+                continue
+            if command is None:
+                command = Command(start)
+                self.steps.append(command)
+            command.end = end
+            if kind == "bare":
+                sources = token[0].split(" ")
+                self._budget.spend(2 * len(sources))
+                for source in pieces(text, start, sources):
+                    command.words.append(Word(source, None))
+            elif kind == "redirect":
+                self._budget.spend(3)
+                target = Word(piece(text, token.end("operation"), end), None)
+                command.redirects.append(Redirect(token["operation"], target))
+            else:
+                command.words.append(self._reader.word(start)[0])
+        self.steps.append(";")
 
     def read_operator(self, token: re.Match[str]) -> int:
         self._budget.spend()
@@ -233,7 +263,7 @@ class Script:
                 self.is_plain = False
                 command = self._extend(start, inner_end + 2)
                 command.heading = "arithmetic"
-                inner = WordReader(self.text[start + 2 : inner_end], self._budget)
+                inner = WordReader(piece(self.text, start + 2, inner_end), self._budget)
                 command.words.append(inner.expandable())
                 self._end_command(";")
                 return inner_end + 2

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from actors.classifier.shell.origins import made_from
 from actors.classifier.shell.script import Heredoc
 
 # No real argument holds a NUL, so one marks the place where a value stops being known. What
@@ -11,6 +12,7 @@ UNKNOWN_VALUE = UNKNOWN + "${_}"
 DOWNLOADED_NAME = "${_downloaded}"
 DOWNLOADED = UNKNOWN + DOWNLOADED_NAME
 
+MAX_GIST = 16 * 1024
 STANDARD_INPUT = ("-", "/dev/stdin", "/dev/fd/0", "/proc/self/fd/0")
 
 # Every folder that the shell may be in. None is one that cannot be known.
@@ -34,3 +36,13 @@ class Stream(NamedTuple):
 
 
 NOTHING = Stream()
+
+
+def merge(first: Stream, second: Stream) -> Stream:
+    if second is NOTHING:
+        return first
+    texts = dict.fromkeys(filter(None, (first.gist, second.gist)))
+    text = "\n".join(texts)[:MAX_GIST]
+    if len(texts) == 1:
+        text = made_from(first.gist or second.gist, text)
+    return Stream(downloaded=first.downloaded or second.downloaded, resembles=text)

@@ -1,14 +1,17 @@
 """Shell words, read from the source text: the grammar misses substitutions and decodes nothing."""
 
 import re
-from typing import Literal, NamedTuple
+from typing import Literal
 
-from actors.classifier.budget import Budget
+from msgspec import Struct
+
+from actors.classifier.shell.budget import Budget
+from actors.classifier.shell.origins import made_from, piece
 
 PartKind = Literal["text", "variable", "opaque", "command", "backticks", "process"]
 
 
-class Part(NamedTuple):
+class Part(Struct, frozen=True):
     """`opaque` is an expansion that is not evaluated, such as `${x%y}` or arithmetic."""
 
     kind: PartKind
@@ -16,7 +19,7 @@ class Part(NamedTuple):
     quoted: bool
 
 
-class Word(NamedTuple):
+class Word(Struct, frozen=True):
     """`parts` is None for a word without quotes or expansions."""
 
     source: str
@@ -74,17 +77,18 @@ class WordReader:
         text, at = self.text, start
         self._budget.spend(2)
         if plain := _WHOLLY_BARE.match(text, at):
-            return Word(plain[0], None), plain.end()
+            return Word(piece(text, at, plain.end()), None), plain.end()
         if quoted := _WHOLLY_QUOTED.match(text, at):
             self._budget.spend(2)
-            return Word(quoted[0], (Part("text", quoted[0][1:-1], True),)), quoted.end()
+            inside = Part("text", piece(text, at + 1, quoted.end() - 1), True)
+            return Word(quoted[0], (inside,)), quoted.end()
         parts: list[Part] = []
         while at < len(text):
             self._budget.spend()
             char = text[at]
             if at == start and text.startswith("=(", at):  # zsh's form of `<(`.
                 end = self.closing(at + 2, ")")
-                parts.append(Part("process", text[at + 2 : end], False))
+                parts.append(Part("process", piece(text, at + 2, end), False))
                 at = end + 1
             elif bare := _BARE.match(text, at):
                 parts.append(Part("text", bare[0], False))
@@ -102,7 +106,7 @@ class WordReader:
                 at = self._special(at, parts, quoted=False)
             elif char in "<>" and text.startswith("(", at + 1):
                 end = self.closing(at + 2, ")")
-                parts.append(Part("process", text[at + 2 : end], False))
+                parts.append(Part("process", piece(text, at + 2, end), False))
                 at = end + 1
             elif char == "(" and at > start and text[at - 1] in "=?*+@":  # An array or extglob.
                 end = self.closing(at + 1, ")")
@@ -110,7 +114,7 @@ class WordReader:
                 at = end + 1
             else:
                 break
-        return Word(text[start:at], tuple(parts)), min(at, len(text))
+        return Word(piece(text, start, at), tuple(parts)), min(at, len(text))
 
     def expandable(self) -> Word:
         """The whole text, read as the body of an unquoted heredoc."""
@@ -128,9 +132,9 @@ class WordReader:
             line_end = len(text) if line_end < 0 else line_end
             line = text[line_start:line_end]
             if (line.lstrip("\t") if strip_tabs else line) == marker:
-                return text[start:line_start], line_end
+                return piece(text, start, line_start), line_end
             at = line_end + 1
-        return text[start:], self._unclosed()
+        return piece(text, start, len(text)), self._unclosed()
 
     def closing(self, at: int, closer: str) -> int:
         """The index of the bracket that closes one opened just before `at`."""
@@ -178,14 +182,17 @@ class WordReader:
         if char == "`":
             if not (found := _UNTIL_BACKTICK.match(text, at + 1)):
                 return self._unclosed()
-            parts.append(Part("backticks", re.sub(r"\\([`\\$])", r"\1", found[1]), quoted))
+            inner = piece(text, *found.span(1))
+            if "\\" in inner:
+                inner = made_from(inner, re.sub(r"\\([`\\$])", r"\1", found[1]))
+            parts.append(Part("backticks", inner, quoted))
             return found.end()
         if found := _VARIABLE.match(text, at):
             parts.append(Part("variable", found[1] or found[2], quoted))
             return found.end()
         if following in ("(", "{"):
             end = self.closing(at + 2, _CLOSERS[char + following])
-            inner = text[at + 2 : end]
+            inner = piece(text, at + 2, end)
             arithmetic = inner[:1] == "(" and self.closing(at + 3, ")") == end - 1
             runs = following == "(" and not arithmetic
             if runs and inner.count("case ") > inner.count("esac") and "<<" not in inner:

@@ -11,7 +11,7 @@ _REMEMBERED_CALLS = 2000
 
 
 @dataclass(eq=False)
-class Call:
+class TrackedCall:
     session: str
     agent: str | None
     input_hash: str
@@ -19,7 +19,7 @@ class Call:
     race: Race | None = None
     status_written: int | None = None  # When the session's status had last changed as it began.
 
-    def is_like(self, other: "Call") -> bool:
+    def is_like(self, other: "TrackedCall") -> bool:
         ours = self.session, self.agent, self.input_hash
         return ours == (other.session, other.agent, other.input_hash)
 
@@ -28,23 +28,23 @@ class Calls:
     """The calls that have begun and not ended, oldest first."""
 
     def __init__(self) -> None:
-        self._calls: list[Call] = []
+        self._calls: list[TrackedCall] = []
 
-    def begin(self, call: Call) -> Call:
+    def begin(self, call: TrackedCall) -> TrackedCall:
         self._calls.append(call)
         if len(self._calls) > _REMEMBERED_CALLS:
             idle = (known for known in self._calls if not known.race or known.race.waiter.over)
             self._calls.remove(next(idle))
         return call
 
-    def asking(self, session: str, agent: str | None, input_hash: str) -> Call:
+    def asking(self, session: str, agent: str | None, input_hash: str) -> TrackedCall:
         """Identical calls are asked one at a time, so it is the newest that has not asked yet."""
         for call in reversed(self._of(session, agent)):
             if call.input_hash == input_hash and call.race is None:
                 return call
-        return self.begin(Call(session, agent, input_hash, None))
+        return self.begin(TrackedCall(session, agent, input_hash, None))
 
-    def end(self, ended: Call) -> Call | None:
+    def end(self, ended: TrackedCall) -> TrackedCall | None:
         """By id, or by input where its PreToolUse was missed."""
         calls = self._of(ended.session, ended.agent)
         by_id = [call for call in calls if call.tool_use_id == ended.tool_use_id is not None]
@@ -58,20 +58,20 @@ class Calls:
             return call
         return None
 
-    def forget(self, call: Call) -> None:
+    def forget(self, call: TrackedCall) -> None:
         if call in self._calls:
             self._calls.remove(call)
 
-    def end_turn(self, session: str, agent: str | None) -> list[Call]:
+    def end_turn(self, session: str, agent: str | None) -> list[TrackedCall]:
         return self._drop(self._of(session, agent))
 
-    def end_session(self, session: str) -> list[Call]:
+    def end_session(self, session: str) -> list[TrackedCall]:
         return self._drop([call for call in self._calls if call.session == session])
 
-    def _of(self, session: str, agent: str | None) -> list[Call]:
+    def _of(self, session: str, agent: str | None) -> list[TrackedCall]:
         return [call for call in self._calls if call.session == session and call.agent == agent]
 
-    def _drop(self, ended: list[Call]) -> list[Call]:
+    def _drop(self, ended: list[TrackedCall]) -> list[TrackedCall]:
         gone = set(ended)
         self._calls = [call for call in self._calls if call not in gone]
         return ended

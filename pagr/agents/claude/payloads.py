@@ -32,13 +32,15 @@ class ToolCall(Struct):
     tool_use_id: str | None = None
 
 
-class HookInput(ToolCall, kw_only=True):
+class ClaudeInput(ToolCall, kw_only=True):
     hook_event_name: str
     session_id: str
     cwd: str = ""
     agent_id: str | None = None
     permission_mode: str | None = None
     transcript_path: str | None = None
+    prompt_id: Any = None
+    reason: Any = None
     tool_response: Any = None
     last_assistant_message: Any = None
     error: Any = None
@@ -66,7 +68,7 @@ def action_for(call: ToolCall) -> Action:
     return UseTool(name, msgspec.json.encode(arguments).decode())
 
 
-def receipt_for(ended: HookInput) -> Receipt:
+def receipt_for(ended: ClaudeInput) -> Receipt:
     """From a PostToolUse or a PostToolUseFailure."""
     response = ended.tool_response if isinstance(ended.tool_response, dict) else {}
     if ended.is_interrupt or response.get("interrupted"):

@@ -1,11 +1,11 @@
-"""Who won between Pagr's answer and the terminal's. Claude Code tells a waiting hook nothing."""
+"""Who won between Pagr's answer and the dialog's. Claude Code tells a waiting hook nothing."""
 
 import math
 from collections.abc import Callable
 
 import trio
 
-from actors.transport.desk import Desk, Waiter
+from actors.transport.port import Waiter, WaitingPort
 from events.base import Receipt
 from events.stored import TerminalAnswer
 from pagr.agents.claude.session_files import Transcript, last_written, session_status
@@ -24,16 +24,23 @@ class Race:
 
     def __init__(
         self,
-        desk: Desk,
+        waiters: WaitingPort,
         waiter: Waiter,
         transcript: Transcript | None = None,
         status_path: str | None = None,
         status_written: int | None = None,
+        contested: bool = False,
+        is_inquiry: bool = False,
     ) -> None:
+        """`contested` says that a dialog could be answered first, though none was seen open."""
         self.waiter = waiter
-        self._desk = desk
+        self._waiters = waiters
         self._transcript = transcript
-        self._status_path = status_path
+        self._is_inquiry = is_inquiry
+        # A request that is back after a restart had the dialog that it was first logged with.
+        self._has_dialog = (waiter.request or waiter.asker).dialog == "open"
+        self._contested = contested or self._has_dialog
+        self._status_path = status_path if self._has_dialog or last_written(status_path) else None
         self._status_written = status_written or last_written(status_path)
         self._began = trio.current_time()
         self._watch_until = math.inf
@@ -54,11 +61,13 @@ class Race:
         told = self.waiter.told
         if told is None or by_person or self._overruled or answer not in (told.decision, "unknown"):
             self._overruled = True
-            self._desk.seen_in_terminal(self.waiter, answer, sign)
+            self._waiters.seen_in_terminal(self.waiter, answer, sign)
+        elif self._fallback and answer == "unknown":
+            return  # That a turn has ended does not show whose answer stood.
         elif self._fallback:
-            self._desk.answer_taken(self.waiter)
+            self._waiters.answer_taken(self.waiter)
         if receipt:
-            self._desk.ran(self.waiter, receipt)
+            self._waiters.ran(self.waiter, receipt)
         self._known, self._fallback, self._status_path = True, None, None
 
     def call_ended(self) -> None:
@@ -68,15 +77,22 @@ class Race:
     def hook_dropped(self) -> None:
         """No, Esc and exit all stop the hook. The transcript tells them apart."""
         self.waiter.end(None)
-        self._unless_shown(lambda: self.saw("unknown", "hook_dropped"), _ROW_SECONDS / 2)
+        if not self._known and self._transcript and self._transcript.exists():
+            self._fallback = trio.current_time() + _ROW_SECONDS / 2, self._record_drop
+        else:
+            self._record_drop()
 
     def hook_answered(self) -> None:
-        """A deny that came after a Yes is ignored in silence, while the command runs on."""
-        told, dialog = self.waiter.told, self.waiter.asker.dialog
-        if told and told.decision == "deny" and dialog == "open" and self._can_be_shown():
-            self._unless_shown(lambda: self._desk.answer_unconfirmed(self.waiter), _ROW_SECONDS)
+        """A deny that came after a Yes is ignored in silence, while the command runs on.
+
+        So is a late answer to a question or a plan, where even two allows can differ.
+        """
+        told = self.waiter.told
+        could_differ = told and (told.decision == "deny" or self._is_inquiry)
+        if could_differ and self._contested and not self._known:
+            self._fallback = trio.current_time() + _ROW_SECONDS, self._record_doubt
         else:
-            self._desk.answer_taken(self.waiter)
+            self._waiters.answer_taken(self.waiter)
 
     def hook_ended(self) -> None:
         has_files = self.waiter.request and self._transcript and self._transcript.exists()
@@ -86,8 +102,12 @@ class Race:
     async def watch(self, returning: bool) -> None:
         if returning:  # Its dialog opened long ago, and may have closed while the bridge was down.
             self._dialog_seen = self._status() == "waiting"
-            if self._status() in ("busy", "idle"):
+            if self._has_dialog and self._status() in ("busy", "idle"):
                 self.saw("unknown", "status_file")
+        await self.follow()
+
+    async def follow(self) -> None:
+        """Until there is nothing left to look for. The hook's end can leave something new."""
         while self._fallback or (
             (self._transcript or self._status_path) and trio.current_time() < self._watch_until
         ):
@@ -115,21 +135,24 @@ class Race:
                 self._dialog_closed_at = None
                 # A refusal would have stopped the hook, or shown itself by now.
                 running = status == "busy" and (self.waiter.told or not self.waiter.over)
-                self.saw("allow" if running else "unknown", "status_file", by_person=True)
+                # But a session is as busy after a plan's feedback as after its approval.
+                is_yes = running and not self._is_inquiry
+                self.saw("allow" if is_yes else "unknown", "status_file", by_person=True)
         elif status and not self.waiter.over:  # Our own answer closes it too.
             has_changed = last_written(self._status_path) != self._status_written
-            self._dialog_closed_at = now if self._dialog_seen or has_changed else None
+            closed = self._dialog_seen or (self._has_dialog and has_changed)
+            self._dialog_closed_at = now if closed else None
         if self._status_path is None:
             self._dialog_closed_at = None
 
     def _status(self) -> str | None:
         return session_status(self._status_path) if self._status_path else None
 
-    def _can_be_shown(self) -> bool:
-        return not self._known and self._transcript is not None and self._transcript.exists()
-
-    def _unless_shown(self, record: Callable[[], None], seconds: float) -> None:
-        if self._can_be_shown():
-            self._fallback = trio.current_time() + seconds, record
+    def _record_drop(self) -> None:
+        if self.waiter.told and not self._overruled:
+            self._record_doubt()
         else:
-            record()
+            self.saw("unknown", "hook_dropped")
+
+    def _record_doubt(self) -> None:
+        self._waiters.answer_unconfirmed(self.waiter)

@@ -1,7 +1,6 @@
 """Claude Code's own files about a session. They are internal, so a fault means "no evidence"."""
 
 import os
-import stat
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -11,13 +10,13 @@ from msgspec import Struct
 from events.base import Receipt
 from events.stored import TerminalAnswer
 from pagr.agents import inputs
+from pagr.agents.growing_file import MOST_READ_BYTES, GrowingFile, read_part, size_of
 
-_MOST_READ_BYTES = 4 << 20  # At one look. A longer row is passed over.
 _STATUS_BYTES = 64 << 10
 _LOOK_BACK_BYTES = 256 << 10
 
 
-class Result(NamedTuple):
+class CallResult(NamedTuple):
     answer: TerminalAnswer
     by_person: bool  # False if a hook decided, or if the row does not say.
     receipt: Receipt | None = None
@@ -44,33 +43,38 @@ class _Row(Struct, rename="camel"):
     tool_call_ended: str | None = None
 
 
+class _PromptRow(Struct, rename="camel"):
+    type: str = ""
+    prompt_id: str | None = None
+
+
 class _Status(Struct):
     status: str
+
+
+class SessionRecord(Struct, rename="camel"):
+    status: str
+    session_id: str | None = None
+    prompted_at: float | None = None
 
 
 class Transcript:
     """Finds the row that holds one call's result, reading each byte once."""
 
     def __init__(self, path: str, tool_use_id: str) -> None:
-        self._path = path
+        self._file = GrowingFile(path, _LOOK_BACK_BYTES)
         self._tool_use_id = tool_use_id
-        self._offset = 0
-        with suppress(OSError, ValueError):
-            self._offset = max(os.stat(path).st_size - _LOOK_BACK_BYTES, 0)
 
     def exists(self) -> bool:
-        return os.path.isfile(self._path)
+        return self._file.exists()
 
-    def result(self) -> Result | None:
-        data = _read(self._path, self._offset, _MOST_READ_BYTES)
-        rows, newline, _ = data.rpartition(b"\n")
-        self._offset += len(rows + newline) or (len(data) if len(data) == _MOST_READ_BYTES else 0)
-        for line in rows.split(b"\n"):
+    def result(self) -> CallResult | None:
+        for line in self._file.new_lines():
             if self._tool_use_id.encode() in line and (result := self._read_row(line)):
                 return result
         return None
 
-    def _read_row(self, line: bytes) -> Result | None:
+    def _read_row(self, line: bytes) -> CallResult | None:
         try:
             row = inputs.decode(line, _Row)
         except inputs.UnreadableInput:
@@ -80,34 +84,44 @@ class Transcript:
         decision = row.permission_decision or _Decision()
         by_person = decision.source.startswith("user")
         if row.tool_call_ended == "stopped_during_run":
-            return Result("allow", by_person, Receipt("interrupted"))
+            return CallResult("allow", by_person, Receipt("interrupted"))
         if decision.decision in ("accept", "reject"):
-            return Result("allow" if decision.decision == "accept" else "deny", by_person)
-        return Result("deny", True) if row.tool_denial_kind == "user-rejected" else None
+            return CallResult("allow" if decision.decision == "accept" else "deny", by_person)
+        return CallResult("deny", True) if row.tool_denial_kind == "user-rejected" else None
 
 
 def session_status(path: str) -> str | None:
     """It is "waiting" while any dialog is open, and otherwise "busy" or "idle"."""
     try:
-        return msgspec.json.decode(_read(path, 0, _STATUS_BYTES), type=_Status).status
+        return msgspec.json.decode(read_part(path, 0, _STATUS_BYTES), type=_Status).status
     except (msgspec.DecodeError, UnicodeError, RecursionError):
         return None
+
+
+def session_record(path: str | None, session_id: str) -> SessionRecord | None:
+    """The file is a process's, which may have gone on to another session."""
+    try:
+        record = inputs.decode(read_part(path or "", 0, _STATUS_BYTES), SessionRecord)
+    except inputs.UnreadableInput:
+        return None
+    return record if record.session_id in (None, session_id) else None
+
+
+def prompts_since(path: str, offset: int) -> list[str | None] | None:
+    """The prompt that each later `user` row belongs to. None if they cannot all be read."""
+    size = size_of(path)
+    if size is None or not 0 <= size - offset <= MOST_READ_BYTES:
+        return None
+    data = read_part(path, offset, MOST_READ_BYTES)
+    prompts = []
+    for line in data.split(b"\n"):
+        with suppress(inputs.UnreadableInput):  # The first and the last can be parts of rows.
+            if (row := inputs.decode(line, _PromptRow)).type == "user":
+                prompts.append(row.prompt_id)
+    return prompts if len(data) >= size - offset else None
 
 
 def last_written(path: str | None) -> int | None:
     with suppress(OSError, ValueError):
         return os.stat(path).st_mtime_ns if path else None
     return None
-
-
-def _read(path: str, offset: int, most: int) -> bytes:
-    """Only a regular file, and opened so that a pipe in its place cannot hold up the bridge."""
-    with suppress(OSError, ValueError):
-        descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
-        try:
-            facts = os.fstat(descriptor)
-            if stat.S_ISREG(facts.st_mode) and facts.st_size > offset:
-                return os.pread(descriptor, min(most, facts.st_size - offset), offset)
-        finally:
-            os.close(descriptor)
-    return b""

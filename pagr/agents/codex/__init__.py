@@ -1,0 +1,1 @@
+"""Codex, reached through its app-server and its hooks."""

@@ -8,7 +8,8 @@ from pathlib import Path
 import trio
 from trio_websocket import ConnectionClosed, WebSocketConnection, wrap_client_stream
 
-from pagr.agents.codex.rpc import Client, Disconnected, Message
+from pagr.agents.codex.rpc import Client, RpcMessage
+from pagr.agents.lines import Disconnected
 
 # Joining a thread brings its whole running turn, with every diff and command output.
 MAX_MESSAGE_BYTES = 64 << 20
@@ -43,7 +44,7 @@ class _WebSocketWire:
 
 @asynccontextmanager
 async def connect(
-    codex_home: Path, hear: Callable[[Message], None] = lambda message: None
+    codex_home: Path, hear: Callable[[RpcMessage], None] = lambda message: None
 ) -> AsyncIterator[Client]:
     """A client that is listening, and has yet to `initialize`.
 

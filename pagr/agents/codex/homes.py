@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 import structlog
 
-from pagr.files import replace_file
+from pagr.system.files import replace_file
 
 MAX_HOMES = 16
 

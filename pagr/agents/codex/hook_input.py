@@ -1,24 +1,16 @@
 """Codex's hook input, and the action that each of its tools stands for."""
 
-import re
+from functools import partial
 from typing import Any
 
 import msgspec
 
-from events.actions import AccessFiles, Action, FileAccess, FileOp, RunCommand, UseTool
-from pagr.agents.codex import commands
-
-# Codex trims a line before it looks for a header.
-_PATCH_HEADER = re.compile(r"\*\*\* (Add File|Update File|Delete File|Move to): (.+)", re.DOTALL)
-_PATCH_OPS: dict[str, FileOp] = {
-    "Add File": "write",
-    "Update File": "edit",
-    "Delete File": "delete",
-    "Move to": "write",
-}
+from actors.transport.port import Details
+from events.actions import AccessFiles, Action, RunCommand, UseTool
+from pagr.agents.codex import commands, patches
 
 
-class HookInput(msgspec.Struct):
+class CodexInput(msgspec.Struct):
     hook_event_name: str
     session_id: str
     agent_id: str | None = None
@@ -45,7 +37,7 @@ class HookInput(msgspec.Struct):
         return self.tool_name, self.tool_input if command is None else command.strip()
 
 
-def action_for(event: HookInput) -> Action:
+def action_for(event: CodexInput) -> Action:
     """A known tool whose input has an unknown shape counts as an unknown tool."""
     name, command = event.tool_name, event.text("command")
     if name == "Bash" and command is not None:
@@ -53,18 +45,21 @@ def action_for(event: HookInput) -> Action:
         wants_network = (event.text("description") or "").startswith("network-access ")
         return RunCommand(command, wants_network)
     if name == "apply_patch":
-        files = _patched_files(command or "")
+        files = patches.files_of(patches.parse(command or ""))
         return AccessFiles(files) if files else UseTool(name)  # The rest is file contents.
     if name == "write_stdin" and (text := event.text("chars")) is not None:
         return commands.typed_input(text)
     return UseTool(name, msgspec.json.encode(event.tool_input).decode())
 
 
-def _patched_files(patch: str) -> tuple[FileAccess, ...]:
-    files: list[FileAccess] = []
-    for line in patch.split("\n"):
-        if header := _PATCH_HEADER.fullmatch(line.strip()):
-            if header[1] == "Move to" and files and files[-1].op == "edit":
-                files[-1] = FileAccess(files[-1].path, "delete")
-            files.append(FileAccess(header[2], _PATCH_OPS[header[1]]))
-    return tuple(files)
+def details_of(event: CodexInput) -> Details:
+    """Another tool's `description` is one of its arguments, and says nothing of the call."""
+    if event.tool_name == "Bash":
+        return Details(event.text("description") or "")
+    if event.tool_name == "apply_patch" and (patch := event.text("command")):
+        return Details(event.text("description") or "", partial(_diff, patch))
+    return Details()
+
+
+def _diff(patch: str) -> str:
+    return patches.diff_of(patches.parse(patch))

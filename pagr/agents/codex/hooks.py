@@ -6,14 +6,12 @@ from typing import NamedTuple
 import msgspec
 import trio
 
-from actors.transport.desk import Desk, Waiter
+from actors.transport.port import RequestHistory, Waiter, WaitingPort
 from events.base import Receipt
-from events.book import Book
-from events.lifecycle import awaits_receipt
 from events.messages import Ask, Asker
 from pagr.agents import inputs
 from pagr.agents.codex import rollout
-from pagr.agents.codex.hook_input import HookInput, action_for
+from pagr.agents.codex.hook_input import CodexInput, action_for, details_of
 from pagr.agents.hook_call import HookCall
 
 MAX_CALLS = 2000
@@ -34,13 +32,13 @@ class _ToolResult(msgspec.Struct, rename="camel"):
 
 
 class Hooks:
-    def __init__(self, desk: Desk, book: Book, input_key: bytes) -> None:
-        self._desk = desk
-        self._book = book
+    def __init__(self, waiters: WaitingPort, book: RequestHistory, input_key: bytes) -> None:
+        self._waiters = waiters
+        self._history = RequestHistory.of(book)
         self._input_key = input_key
         self._calls: deque[_Call] = deque(maxlen=MAX_CALLS)
 
-    async def ask(self, hook: HookCall, event: HookInput) -> None:
+    async def ask(self, hook: HookCall, event: CodexInput) -> None:
         headless = await trio.to_thread.run_sync(rollout.is_headless, event.transcript_path)
         asker = Asker(
             provider="codex",
@@ -53,22 +51,22 @@ class Hooks:
         )
         # Codex starts a hook in the thread's own folder. The input's `cwd` is the model's choice.
         folder = hook.env.get("PWD", "")
-        waiter = await self._desk.ask(
-            Ask(asker, action_for(event), folder, event.cwd), hook.returning
+        waiter = await self._waiters.ask(
+            Ask(asker, action_for(event), folder, event.cwd), hook.returning, details_of(event)
         )
         event.tool_input, event.tool_response = None, msgspec.Raw()
         call = _Call(event.thread_id, event.tool_name, waiter)
         self._calls.append(call)
 
         def on_drop() -> None:
-            self._desk.seen_in_terminal(waiter, "unknown", "hook_dropped")
+            self._waiters.seen_in_terminal(waiter, "unknown", "hook_dropped")
             self._forget(call)
 
-        await hook.relay(self._desk, waiter, on_drop)
+        await hook.relay(self._waiters, waiter, on_drop)
         if waiter.request is None or (waiter.told and waiter.told.decision == "deny"):
             self._forget(call)
 
-    async def observe(self, hook: HookCall, event: HookInput) -> None:
+    async def observe(self, hook: HookCall, event: CodexInput) -> None:
         """The hook is let go before any file is read."""
         call = self._take_call(event) if event.hook_event_name == "PostToolUse" else None
         if event.hook_event_name in ("Stop", "Interrupt"):
@@ -76,14 +74,14 @@ class Hooks:
         await hook.finish()
         if call:
             if call.waiter.told is None:  # It was handed back to the terminal.
-                self._desk.seen_in_terminal(call.waiter, "allow", "PostToolUse")
-            self._desk.ran(call.waiter, await _receipt(event))
+                self._waiters.seen_in_terminal(call.waiter, "allow", "PostToolUse")
+            self._waiters.ran(call.waiter, await _receipt(event))
         elif event.hook_event_name == "PostToolUse":
             asked = inputs.session_id("codex", event.session_id), self._input_hash(event)
-            if self._is_owed_receipt(*asked):
-                self._desk.ran_before_restart(*asked, await _receipt(event))
+            if self._history.is_owed_receipt(*asked):
+                self._waiters.ran_before_restart(*asked, await _receipt(event))
 
-    def _take_call(self, event: HookInput) -> _Call | None:
+    def _take_call(self, event: CodexInput) -> _Call | None:
         calls = [call for call in self._calls if call.thread_id == event.thread_id]
         input_hash = self._input_hash(event) if calls else None
         for call in calls:
@@ -92,33 +90,26 @@ class Hooks:
                 return call
         return None
 
-    def _end_turn(self, event: HookInput) -> None:
+    def _end_turn(self, event: CodexInput) -> None:
         """An Interrupt is not taken for a no: it also follows a yes to a long command."""
         for call in [call for call in self._calls if call.thread_id == event.thread_id]:
             self._forget(call)
             told = call.waiter.told
             if not call.waiter.over:
-                self._desk.seen_in_terminal(call.waiter, "unknown", event.hook_event_name)
+                self._waiters.seen_in_terminal(call.waiter, "unknown", event.hook_event_name)
             elif call.tool == "Bash" and told and told.decision == "allow":
                 stopped = event.hook_event_name == "Interrupt"
-                self._desk.ran(call.waiter, Receipt("interrupted" if stopped else "started"))
-
-    def _is_owed_receipt(self, session_id: str, input_hash: str) -> bool:
-        return any(
-            (one.request.session_id, one.request.input_hash) == (session_id, input_hash)
-            and awaits_receipt(one)
-            for one in self._book.recent.values()
-        )
+                self._waiters.ran(call.waiter, Receipt("interrupted" if stopped else "started"))
 
     def _forget(self, call: _Call) -> None:
         if call in self._calls:
             self._calls.remove(call)
 
-    def _input_hash(self, event: HookInput) -> str:
+    def _input_hash(self, event: CodexInput) -> str:
         return inputs.input_hash(self._input_key, event.thread_id, *event.call())
 
 
-async def _receipt(event: HookInput) -> Receipt:
+async def _receipt(event: CodexInput) -> Receipt:
     if event.tool_name != "Bash":
         try:
             failed = inputs.decode(bytes(event.tool_response), _ToolResult).is_error

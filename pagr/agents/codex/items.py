@@ -7,6 +7,8 @@ import msgspec
 
 from events.actions import FileAccess, FileOp
 from events.base import Decision, Receipt, Value
+from pagr.agents.codex import patches
+from pagr.agents.codex.patches import FilePatch
 
 _OPS: dict[str, FileOp] = {"add": "write", "update": "edit", "delete": "delete"}
 _MCP_REFUSALS = ("user rejected", "user cancel")
@@ -35,25 +37,26 @@ class Item(Value, frozen=True):
     changes: Any = None
 
 
-class Subject(NamedTuple):
-    """What is kept of a running item, in case a request names it. It holds no file contents."""
+class RunningItem(NamedTuple):
+    """What is kept of a running item, in case a request names it."""
 
     item_id: str
     digest: str
     files: tuple[FileAccess, ...] = ()
+    patches: tuple[FilePatch, ...] = ()  # File contents, which go into no action.
 
 
-class Outcome(NamedTuple):
+class ItemOutcome(NamedTuple):
     answer: Decision
     receipt: Receipt | None = None
 
 
-def subject_of(item: Item) -> Subject | None:
+def subject_of(item: Item) -> RunningItem | None:
     """A file change's request has no paths, and an MCP call's request has no item id."""
     if item.status != "inProgress":
         return None
     if item.type == "mcpToolCall":
-        return Subject(item.id, digest(item.server, item.tool, item.arguments or {}))
+        return RunningItem(item.id, digest(item.server, item.tool, item.arguments or {}))
     if item.type != "fileChange":
         return None
     try:
@@ -62,22 +65,22 @@ def subject_of(item: Item) -> Subject | None:
         return None
     if not changes or any(change.kind.type not in _OPS for change in changes):
         return None
-    files = tuple(file for change in changes for file in _files(change))
-    return Subject(item.id, digest(*changes), files)
+    patched = tuple(map(_patch, changes))
+    return RunningItem(item.id, digest(*changes), patches.files_of(patched), patched)
 
 
-def outcome_of(item: Item) -> Outcome | None:
+def outcome_of(item: Item) -> ItemOutcome | None:
     """None if the finished item does not show whether it was allowed."""
     if item.status == "declined":
-        return Outcome("deny")
+        return ItemOutcome("deny")
     if item.status not in ("completed", "failed"):
         return None
     complaint = str(item.error.get("message")) if isinstance(item.error, dict) else ""
     if item.type == "mcpToolCall" and complaint.startswith(_MCP_REFUSALS):
-        return Outcome("deny")
+        return ItemOutcome("deny")
     if item.type == "commandExecution" and item.status == "failed" and item.exit_code is None:
-        return Outcome("deny")  # It never started: Codex could not read the answer that it got.
-    return Outcome("allow", receipt_of(item.status == "completed", item.exit_code))
+        return ItemOutcome("deny")  # It never started: Codex could not read the answer that it got.
+    return ItemOutcome("allow", receipt_of(item.status == "completed", item.exit_code))
 
 
 def receipt_of(succeeded: bool, exit_code: object) -> Receipt:
@@ -89,7 +92,8 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(msgspec.json.encode(parts, order="sorted")).hexdigest()
 
 
-def _files(change: _Change) -> tuple[FileAccess, ...]:
-    if destination := change.kind.move_path:
-        return FileAccess(change.path, "delete"), FileAccess(destination, "write")
-    return (FileAccess(change.path, _OPS[change.kind.type]),)
+def _patch(change: _Change) -> FilePatch:
+    op, destination = _OPS[change.kind.type], change.kind.move_path
+    if op != "edit" and not destination:
+        return patches.whole_file(change.path, op, change.diff)
+    return FilePatch(change.path, op, change.diff.removesuffix("\n"), destination)

@@ -8,29 +8,22 @@ from contextlib import asynccontextmanager, suppress
 
 import trio
 
-from pagr.agents.codex.rpc import Client, Disconnected
+from pagr.agents.codex.rpc import Client
+from pagr.agents.lines import Disconnected, LineReader
 
 _EXIT_SECONDS = 3
 
 
-class _LineWire:
+class _LineWire(LineReader):
     def __init__(self, stream: trio.abc.Stream) -> None:
-        self._stream = stream
-        self._unread = b""
+        super().__init__(stream)
+        self._stdin = stream
 
     async def send(self, message: bytes) -> None:
         try:
-            await self._stream.send_all(message + b"\n")
+            await self._stdin.send_all(message + b"\n")
         except trio.BrokenResourceError:
             raise Disconnected("it exited") from None
-
-    async def receive(self) -> bytes:
-        while b"\n" not in self._unread:
-            if not (data := await self._stream.receive_some()):
-                raise Disconnected("it exited")
-            self._unread += data
-        line, _, self._unread = self._unread.partition(b"\n")
-        return line
 
 
 @asynccontextmanager

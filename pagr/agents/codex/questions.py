@@ -1,22 +1,26 @@
-"""From an app-server request to the action that it asks about, and the two replies to it.
+"""From an app-server request to the action that it asks about, and the replies to it.
 
 Pagr never sends a reply that grants more than one use, such as `acceptForSession`.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from typing import Any, Literal, NamedTuple
 
 import msgspec
 
+from actors.transport.port import NO_DETAILS, Answer, Details
 from events.actions import AccessFiles, Action, Fetch, FileAccess, RunCommand, UseTool, WidenSandbox
 from events.base import Decision, Value
-from pagr.agents.codex import commands
-from pagr.agents.codex.items import Subject, digest
+from events.inquiries import Questions
+from pagr.agents.codex import commands, patches, user_input
+from pagr.agents.codex.items import RunningItem, digest
 from pagr.agents.codex.permissions import Permissions
-from pagr.agents.codex.rpc import Message
+from pagr.agents.codex.rpc import RpcMessage
+from pagr.agents.codex.user_input import UserInput
 
 Replies = Mapping[Decision, Mapping[str, object]]
-Kind = Literal["command", "input", "patch", "tool", "permission"]
+Kind = Literal["command", "input", "patch", "tool", "permission", "question"]
 
 _DECISIONS: Replies = {"allow": {"decision": "accept"}, "deny": {"decision": "decline"}}
 _ELICITATIONS: Replies = {
@@ -48,38 +52,46 @@ class _Params(Value, frozen=True):
     meta: dict[str, Any] | None = msgspec.field(default=None, name="_meta")
 
 
-class Question(NamedTuple):
+class _Claim(Value, frozen=True):
+    reason: Any = None
+
+
+class CodexRequest(NamedTuple):
     request_id: str  # The same each time that Codex replays the request.
     turn_id: str | None
     kind: Kind
     item_id: str | None  # The item that will show whether it was allowed, if any will.
-    action: Action
+    action: Action | Questions
     cwd: str
     is_local: bool
     digest: str  # Of all that is asked, with what the action leaves out.
-    replies: Replies
+    replies: Replies | UserInput
+    details: Details = NO_DETAILS
 
 
 class _Meaning(NamedTuple):
     kind: Kind
-    action: Action
+    action: Action | Questions
     item_id: str | None = None
-    replies: Replies = _DECISIONS
+    replies: Replies | UserInput = _DECISIONS
     contents: str = ""
+    diff: Callable[[], str] | None = None
 
 
-def question_in(request: Message, subjects: Iterable[Subject]) -> Question | None:
+def question_in(request: RpcMessage, subjects: Iterable[RunningItem]) -> CodexRequest | None:
     """None for a request that is not Pagr's to answer. Raises `UnreadableInput`."""
-    if request.method not in _READERS:
+    if request.method not in (*_READERS, user_input.METHOD):
         return None
     params = request.read(_Params)
-    meaning = _READERS[request.method](params, subjects)
+    reader = _READERS.get(request.method)
+    meaning = reader(params, subjects) if reader else _questions(request.read(UserInput))
     if meaning is None:
         return None
+    reason = request.read(_Claim).reason
     # One item can ask more than once. JSON-RPC ids start again with each server, and turns do not.
     occasion = (params.approval_id, params.started_at_ms) if params.item_id else request.id
     prefix = id_prefix(params.thread_id, params.item_id if meaning.item_id else None, meaning.kind)
-    return Question(
+    return CodexRequest(
         request_id=prefix + digest(params.turn_id, params.item_id, occasion)[:16],
         turn_id=params.turn_id,
         kind=meaning.kind,
@@ -89,7 +101,12 @@ def question_in(request: Message, subjects: Iterable[Subject]) -> Question | Non
         is_local=params.environment_id in (None, "local"),
         digest=digest(params, meaning.contents),
         replies=meaning.replies,
+        details=Details(reason if isinstance(reason, str) else "", meaning.diff),
     )
+
+
+def reply_to(answer: Answer, replies: Replies | UserInput) -> Mapping[str, object]:
+    return replies.reply_to(answer) if isinstance(replies, UserInput) else replies[answer.decision]
 
 
 def id_prefix(thread_id: str, item_id: str | None, kind: Kind) -> str:
@@ -97,7 +114,14 @@ def id_prefix(thread_id: str, item_id: str | None, kind: Kind) -> str:
     return digest(thread_id, item_id, kind)[:16]
 
 
-def _command(params: _Params, subjects: Iterable[Subject]) -> _Meaning | None:
+def _questions(asked: UserInput) -> _Meaning | None:
+    ids = {one.id for one in asked.questions}
+    if not ids or len(ids) < len(asked.questions):  # A reply has one answer for each id.
+        return None
+    return _Meaning("question", asked.inquiry(), replies=asked, contents=digest(asked))
+
+
+def _command(params: _Params, subjects: Iterable[RunningItem]) -> _Meaning | None:
     if params.kind == "writeStdin" and params.command:
         return _Meaning(
             "input", commands.typed_input(commands.input_of(params.command)), params.item_id
@@ -114,17 +138,18 @@ def _command(params: _Params, subjects: Iterable[Subject]) -> _Meaning | None:
     return _Meaning("command", action, None if is_part_of_item else params.item_id)
 
 
-def _file_change(params: _Params, subjects: Iterable[Subject]) -> _Meaning | None:
+def _file_change(params: _Params, subjects: Iterable[RunningItem]) -> _Meaning | None:
     subject = next((one for one in subjects if one.item_id == params.item_id), None)
     if subject is None or not subject.files:
         return None  # Only the terminal can show what would change.
     action: Action = AccessFiles(subject.files)
     if params.grant_root:
         action = WidenSandbox(files=(FileAccess(params.grant_root, "write"), *subject.files))
-    return _Meaning("patch", action, subject.item_id, contents=subject.digest)
+    diff = partial(patches.diff_of, subject.patches)
+    return _Meaning("patch", action, subject.item_id, contents=subject.digest, diff=diff)
 
 
-def _permissions(params: _Params, subjects: Iterable[Subject]) -> _Meaning | None:
+def _permissions(params: _Params, subjects: Iterable[RunningItem]) -> _Meaning | None:
     if params.permissions is None:
         return None
     grant = {"permissions": msgspec.to_builtins(params.permissions), "scope": "turn"}
@@ -132,7 +157,7 @@ def _permissions(params: _Params, subjects: Iterable[Subject]) -> _Meaning | Non
     return _Meaning("permission", params.permissions.action(), replies=replies)
 
 
-def _elicitation(params: _Params, subjects: Iterable[Subject]) -> _Meaning | None:
+def _elicitation(params: _Params, subjects: Iterable[RunningItem]) -> _Meaning | None:
     meta = params.meta or {}
     tool, arguments = meta.get("tool_name"), meta.get("tool_params") or {}
     if meta.get("codex_approval_kind") != "mcp_tool_call" or not isinstance(tool, str):

@@ -6,14 +6,18 @@ from contextlib import AbstractAsyncContextManager, suppress
 import structlog
 import trio
 
-from actors.transport.bulletins import Bulletins
+from actors.transport.port import ClosingMessages
 from actors.wakeup import Wakeup
+from pagr.agents.codex.at_work import ActiveThreads
+from pagr.agents.codex.continuing import Continuations
 from pagr.agents.codex.results import Results
-from pagr.agents.codex.rpc import CallFailed, Client, Disconnected, Message
+from pagr.agents.codex.rpc import CallFailed, Client, RpcMessage
 from pagr.agents.codex.threads import UNWANTED, Threads
+from pagr.agents.codex.turns import ThreadTurns
 from pagr.agents.codex.waits import Waits
+from pagr.agents.lines import Disconnected
 
-Connect = Callable[[Callable[[Message], None]], AbstractAsyncContextManager[Client]]
+Connect = Callable[[Callable[[RpcMessage], None]], AbstractAsyncContextManager[Client]]
 
 RETRY_SECONDS = 1
 _FAULT_RETRY_SECONDS = 30
@@ -23,12 +27,21 @@ log = structlog.get_logger()
 
 
 class Server:
-    def __init__(self, connect: Connect, waits: Waits, bulletins: Bulletins | None = None) -> None:
-        self._bulletins = bulletins
+    def __init__(
+        self,
+        connect: Connect,
+        waits: Waits,
+        agent_messages: ClosingMessages | None = None,
+        active: ActiveThreads | None = None,
+    ) -> None:
+        self._active = active
+        self._agent_messages = agent_messages
         self._results: Results | None = None
         self._connect = connect
         self._waits = waits
         self._threads: Threads | None = None
+        self._turns: ThreadTurns | None = None
+        self._continuations = Continuations(lambda: self._turns, waits.plans)
         self._oversized: set[str] = set()
         self._wanted = trio.Event()
         self._failures = 0
@@ -63,24 +76,45 @@ class Server:
             return self._threads is not None and await self._threads.can_join(thread_id)
         return False
 
+    async def will_report(self, thread_id: str) -> bool:
+        """Whether the end of this thread's running turn will be heard over the socket."""
+        with trio.move_on_after(_HOOK_SECONDS), suppress(CallFailed, Disconnected):
+            if await self.runs(thread_id) and self._results:
+                return await self._results.will_report(thread_id)
+        return False
+
     async def _attend(self) -> None:
         async with self._connect(self._hear) as client, trio.open_nursery() as nursery:
             await client.initialize(UNWANTED)
-            threads = self._threads = Threads(client, self._waits, nursery, self._oversized)
-            if self._bulletins:
-                self._results = Results(client, self._bulletins, nursery)
+            threads = self._threads = Threads(
+                client, self._waits, nursery, self._oversized, self._active
+            )
+            if self._agent_messages:
+                self._turns = ThreadTurns(client)
+                self._results = Results(
+                    self._turns,
+                    self._agent_messages,
+                    nursery,
+                    self._waits.plans,
+                    self._continuations,
+                    threads.settings,
+                )
             self._waits.attach(client, threads.leave_if_done)
             self._changed.notify()
             log.info("attached to Codex")
             try:
                 await threads.survey()
+                if self._results:
+                    await self._results.survey(await threads.loaded())
                 await trio.sleep_forever()
             finally:
-                self._threads = self._results = None
+                self._threads = self._results = self._turns = None
                 self._waits.detach(client)
+                if self._active:
+                    self._active.forget_all()
                 log.info("detached from Codex")
 
-    def _hear(self, message: Message) -> None:
+    def _hear(self, message: RpcMessage) -> None:
         if self._threads:  # The survey makes up for what came earlier.
             self._threads.hear(message)
         if self._results:

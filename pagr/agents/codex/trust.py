@@ -8,7 +8,8 @@ from pathlib import Path
 from msgspec import Struct, field
 
 from pagr.agents.codex import control_socket, own_server
-from pagr.agents.codex.rpc import CallFailed, Client, Disconnected
+from pagr.agents.codex.rpc import CallFailed, Client
+from pagr.agents.lines import Disconnected
 
 
 class CannotTell(Exception):

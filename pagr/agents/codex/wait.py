@@ -9,12 +9,13 @@ from typing import NamedTuple
 
 import trio
 
-from actors.transport.desk import RETURN_SECONDS, Desk, Waiter
+from actors.transport.port import RETURN_SECONDS, Waiter, WaitingPort
 from actors.wakeup import Wakeup
 from events.base import Decision, Receipt
-from pagr.agents.codex.items import Outcome
-from pagr.agents.codex.questions import Question
-from pagr.agents.codex.rpc import CALL_SECONDS, Client, Disconnected, RequestId
+from pagr.agents.codex.items import ItemOutcome
+from pagr.agents.codex.questions import CodexRequest, reply_to
+from pagr.agents.codex.rpc import CALL_SECONDS, Client, RequestId
+from pagr.agents.lines import Disconnected
 
 # A refusal shows within milliseconds, and a long command shows nothing until it ends.
 RUNNING_AFTER_SECONDS = 1
@@ -31,16 +32,18 @@ class Route(NamedTuple):
 
 
 class Wait:
-    def __init__(self, desk: Desk, thread_id: str, question: Question, route: Route) -> None:
+    def __init__(
+        self, waiters: WaitingPort, thread_id: str, question: CodexRequest, route: Route
+    ) -> None:
         self.thread_id = thread_id
         self.turn_id = question.turn_id
         self.item_id = question.item_id
         self.kind = question.kind
         self.route: Route | None = route
         self.resolved = False
-        self._desk = desk
+        self._waiters = waiters
         self._replies = question.replies
-        self._outcome: Outcome | None = None
+        self._outcome: ItemOutcome | None = None
         self._silent = question.item_id is None  # No more will be heard of it.
         self._turn_over = False
         self._interrupted = False
@@ -56,7 +59,7 @@ class Wait:
         self.resolved = True
         self._changed.notify()
 
-    def item_ended(self, outcome: Outcome | None) -> None:
+    def item_ended(self, outcome: ItemOutcome | None) -> None:
         if not self._silent:
             self._outcome, self._silent = outcome, True
         self.resolve()
@@ -64,7 +67,7 @@ class Wait:
     def turn_ended(self, interrupted: bool) -> None:
         self._turn_over, self._interrupted = True, interrupted
         if self.kind == "patch" and interrupted:
-            self.item_ended(Outcome("deny"))  # After Esc, a file change's item never ends.
+            self.item_ended(ItemOutcome("deny"))  # After Esc, a file change's item never ends.
         elif self.kind != "command":
             self.item_ended(None)
         self._changed.notify()
@@ -78,7 +81,7 @@ class Wait:
             return
         await self._answer(waiter)
         if not self.resolved:
-            self._desk.answer_unconfirmed(waiter)
+            self._waiters.answer_unconfirmed(waiter)
             return
         await self._follow(waiter, await self._credit(waiter))
 
@@ -99,26 +102,26 @@ class Wait:
         if waiter.told is None:
             return
         with trio.move_on_after(CALL_SECONDS), suppress(Disconnected):
-            await route.client.reply(route.rpc_id, self._replies[waiter.told.decision])
+            await route.client.reply(route.rpc_id, reply_to(waiter.told, self._replies))
             await self._changed.until(lambda: self.resolved or self.route != route)
 
     async def _credit(self, waiter: Waiter) -> Decision | None:
         """Record whose answer stood, as far as that shows yet, and return the answer."""
         sent = waiter.told.decision if waiter.told else None
         if sent == "allow":
-            self._desk.answer_taken(waiter)
+            self._waiters.answer_taken(waiter)
             return sent
         if sent is None and self._outcome is None:
-            self._desk.seen_in_terminal(waiter, "unknown", "request_resolved")
+            self._waiters.seen_in_terminal(waiter, "unknown", "request_resolved")
         patience = OVERRULED_AFTER_SECONDS if sent else RUNNING_AFTER_SECONDS
         heard = await self._within(patience, lambda: self._is_past_hearing() or self._interrupted)
         if not heard and self.kind in ("command", "tool"):
-            self._desk.seen_in_terminal(waiter, "allow", "still_running")
+            self._waiters.seen_in_terminal(waiter, "allow", "still_running")
             return "allow"
         if sent and self.route is None and not self._silent:
-            self._desk.answer_unconfirmed(waiter)
+            self._waiters.answer_unconfirmed(waiter)
         elif sent and not (self._outcome and self._outcome.answer == "allow"):
-            self._desk.answer_taken(waiter)
+            self._waiters.answer_taken(waiter)
         return sent
 
     async def _follow(self, waiter: Waiter, believed: Decision | None) -> None:
@@ -126,11 +129,11 @@ class Wait:
         ended = await self._within(BACKGROUND_SECONDS, self._is_past_hearing)
         if self._outcome:
             if self._outcome.answer != believed:
-                self._desk.seen_in_terminal(waiter, self._outcome.answer, "item_ended")
+                self._waiters.seen_in_terminal(waiter, self._outcome.answer, "item_ended")
             if self._outcome.receipt:
-                self._desk.ran(waiter, self._outcome.receipt)
+                self._waiters.ran(waiter, self._outcome.receipt)
         elif not ended and believed == "allow":
-            self._desk.ran(waiter, Receipt("interrupted" if self._interrupted else "started"))
+            self._waiters.ran(waiter, Receipt("interrupted" if self._interrupted else "started"))
 
     def _is_past_hearing(self) -> bool:
         return self._silent or self.route is None

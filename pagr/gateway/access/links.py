@@ -31,12 +31,18 @@ def new_step_up_path(context: Context, request: Request) -> str:
 
 def read_step_up(context: Context, token: str) -> StepUp | None:
     """None unless this gateway made it, to the letter, and its time has not run out."""
+    link = recognise_step_up(context, token)
+    return link if link and context.now_ms() < link.until_ms else None
+
+
+def recognise_step_up(context: Context, token: str) -> StepUp | None:
+    """Also once its time has run out, so it is never grounds for taking an answer."""
     fields = _STEP_UP.fullmatch(token)
     if fields is None:
         return None
     approval_id, until_ms = f"apr_{fields[1]}", int(fields[2], 16)
     genuine = hmac.compare_digest(token, _step_up_token(context, approval_id, until_ms, fields[3]))
-    return StepUp(token, approval_id, until_ms) if genuine and context.now_ms() < until_ms else None
+    return StepUp(token, approval_id, until_ms) if genuine else None
 
 
 def _step_up_token(context: Context, approval_id: str, until_ms: int, nonce: str) -> str:

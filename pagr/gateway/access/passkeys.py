@@ -1,19 +1,13 @@
-"""Making and checking passkeys. Each must verify its user, since it stands in for the password."""
+"""Making and checking passkeys. Each must verify its user, since it stands in for the password.
+
+The library is loaded at first use, since it takes a tenth of the gateway's memory.
+"""
 
 from typing import Literal
 
-import webauthn
-from webauthn.helpers import parse_authentication_credential_json
-from webauthn.helpers.exceptions import WebAuthnException
-from webauthn.helpers.structs import (
-    AuthenticatorSelectionCriteria,
-    PublicKeyCredentialDescriptor,
-    ResidentKeyRequirement,
-    UserVerificationRequirement,
-)
-
+from actors.bounded import Bounded
 from events.errors import Refused
-from pagr.gateway.access.sites import Site
+from pagr.gateway.access.sites import WebAddress
 from pagr.gateway.context import Context
 from pagr.gateway.store.credentials import Passkey
 
@@ -21,23 +15,33 @@ Ceremony = Literal["create", "get"]
 
 _CHALLENGE_MS = 300_000
 _MOST_CHALLENGES = 1000
-# The library lets some malformed input through as Python's own errors.
-_REJECTED = (WebAuthnException, ValueError, TypeError, LookupError, RecursionError)
+
+
+def _rejections() -> tuple[type[Exception], ...]:
+    """The library lets some malformed input through as Python's own errors."""
+    from webauthn.helpers.exceptions import WebAuthnException
+
+    return WebAuthnException, ValueError, TypeError, LookupError, RecursionError
 
 
 class Passkeys:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._credentials = context.store.credentials
-        self._challenges: dict[tuple[str, Ceremony], tuple[bytes, int]] = {}
+        self._challenges = Bounded[tuple[str, Ceremony], tuple[bytes, int]](_MOST_CHALLENGES)
 
-    def options(self, ceremony: Ceremony, browser: str, site: Site) -> str:
+    def options(self, ceremony: Ceremony, browser: str, site: WebAddress) -> str:
         """JSON for the browser's `navigator.credentials`."""
+        import webauthn
+        from webauthn.helpers.structs import (
+            AuthenticatorSelectionCriteria,
+            PublicKeyCredentialDescriptor,
+            ResidentKeyRequirement,
+            UserVerificationRequirement,
+        )
+
         challenge = self._context.entropy.random_bytes(32)
-        self._challenges.pop((browser, ceremony), None)
         self._challenges[browser, ceremony] = challenge, self._context.now_ms() + _CHALLENGE_MS
-        if len(self._challenges) > _MOST_CHALLENGES:
-            del self._challenges[next(iter(self._challenges))]
         known = [PublicKeyCredentialDescriptor(k.id) for k in self._credentials.passkeys(site.name)]
         verified = UserVerificationRequirement.REQUIRED
         if ceremony == "get":
@@ -63,7 +67,9 @@ class Passkeys:
             )
         )
 
-    def add(self, response: str, name: str, browser: str, site: Site) -> None:
+    def add(self, response: str, name: str, browser: str, site: WebAddress) -> None:
+        import webauthn
+
         try:
             made = webauthn.verify_registration_response(
                 credential=response,
@@ -72,14 +78,17 @@ class Passkeys:
                 expected_origin=site.origin,
                 require_user_verification=True,
             )
-        except _REJECTED:
+        except _rejections():
             raise Refused("That passkey was not accepted.", "Try again.") from None
         key, now_ms = made.credential_public_key, self._context.wall_ms()
         self._credentials.save_passkey(
             Passkey(made.credential_id, key, made.sign_count, site.name, name, now_ms)
         )
 
-    def proves_owner(self, response: str, browser: str, site: Site) -> bool:
+    def proves_owner(self, response: str, browser: str, site: WebAddress) -> bool:
+        import webauthn
+        from webauthn.helpers import parse_authentication_credential_json
+
         known = {passkey.id: passkey for passkey in self._credentials.passkeys(site.name)}
         try:
             challenge = self._spend_challenge(browser, "get")
@@ -94,7 +103,7 @@ class Passkeys:
                 credential_current_sign_count=passkey.sign_count,
                 require_user_verification=True,
             )
-        except _REJECTED:
+        except _rejections():
             return False
         self._credentials.save_passkey(passkey._replace(sign_count=proof.new_sign_count))
         return True

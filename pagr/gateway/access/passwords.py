@@ -32,11 +32,9 @@ def matches(password_hash: str, password: str) -> bool:
 
 
 def replace_password(store: Store, password_hash: str) -> None:
-    """Whoever knew the old one is signed out."""
+    """Whoever knew the old one is signed out, and no earlier sign-in link works."""
     with store.transaction():
-        if store.credentials.password_hash():
-            store.tokens.clear("session")
-        store.tokens.clear("confirmed")
+        store.tokens.end_access(keep_sessions=not store.credentials.password_hash())
         store.credentials.save_password_hash(password_hash)
 
 

@@ -2,9 +2,28 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
-from pagr.gateway.conversation.model import Inbound, Text
+from pagr.gateway.conversation.model import Inbound, Request, Text
+
+if TYPE_CHECKING:
+    import trio
+
+    from pagr.gateway.store.database import Store
+
+# All that a channel needs, with the two types that it shares with the conversation.
+__all__ = [
+    "Button",
+    "Channel",
+    "ChannelError",
+    "Heard",
+    "Host",
+    "Inbound",
+    "Outgoing",
+    "Sent",
+    "Text",
+    "Traits",
+]
 
 
 class Button(NamedTuple):
@@ -20,6 +39,7 @@ class Outgoing(NamedTuple):
     buttons: tuple[Button, ...] = ()
     urgent: bool = False
     life_seconds: int = 3600  # After this it is not worth delivering.
+    request: Request | None = None  # If it is a prompt, for a channel that lays one out itself.
 
 
 class Sent(NamedTuple):
@@ -46,6 +66,8 @@ class Traits:
     can_edit: bool = False
     edits_count_as_messages: bool = False
     sender_can_be_forged: bool = False
+    max_buttons: int | None = None  # A request lists the options that matter most first.
+    seconds_per_edit: float | None = None  # If edits have a limit of their own that differs.
 
 
 class ChannelError(Exception):
@@ -60,6 +82,8 @@ class ChannelError(Exception):
         message_rejected: bool = False,
         lasting: bool = False,
         opted_out: bool = False,
+        unreachable: bool = False,
+        contested: bool = False,
     ) -> None:
         super().__init__(problem)
         self.retry_after = retry_after
@@ -67,12 +91,38 @@ class ChannelError(Exception):
         self.message_rejected = message_rejected  # Sending this one again cannot help.
         self.lasting = lasting  # The owner must mend it, so it is shown until a send succeeds.
         self.opted_out = opted_out  # Nothing more is sent until the person opts in.
+        self.unreachable = unreachable  # The service gave no answer, so the token is not at fault.
+        self.contested = contested  # Another program is taking this channel's messages.
+
+
+class Host(Protocol):
+    """The gateway, for a channel that keeps more than its configuration."""
+
+    @property
+    def store(self) -> "Store": ...
+
+    def now_ms(self) -> int: ...
+
+    def wall_ms(self) -> int: ...
+
+    def link_base(self) -> str:
+        """How each link of Pagr's own begins."""
 
 
 class Channel:
     """Every method may raise ChannelError."""
 
     traits: Traits
+
+    def attach(self, host: Host) -> None:
+        """A gateway calls this before all else."""
+
+    def use_nursery(self, nursery: "trio.Nursery") -> None:
+        """Before the first poll: where to run what must go on between polls, and never raises."""
+
+    def standing_problem(self) -> str | None:
+        """What the owner must know of, though sends may succeed. It never raises."""
+        return None
 
     async def send(self, person: str, message: Outgoing) -> Sent:
         raise NotImplementedError

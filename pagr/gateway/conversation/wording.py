@@ -1,17 +1,26 @@
 """Everything that Pagr says to the person."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Mapping, Sequence
 from urllib.parse import urlsplit
 
-from events.base import ActionType, Decision, Provider
+from events.base import ActionType
+from events.options import ALWAYS, NEVER, SESSION, YES_OR_NO, Option
 from events.text import one_line, utf16_prefix, visible
 from events.verdict import MAX_PREVIEW_UNITS
-from pagr.addresses import is_loopback
+from pagr.agents.known import startable
+from pagr.agents.known import title_of as title_of  # The dashboard has it from here.
+from pagr.gateway.conversation import rule_wording
+from pagr.gateway.conversation.endings import fate
 from pagr.gateway.conversation.model import Request, Span, Text
+from pagr.gateway.conversation.naming import MOST_LISTED, brief, facts_line, heading, listing
+from pagr.gateway.conversation.obstacles import Obstacle
+from pagr.gateway.conversation.outlook import Outlook
+from pagr.gateway.conversation.reasons import MAX_REASON_UNITS
+from pagr.net.addresses import is_loopback
 
 TIER_C_LINE = "⚠️ This is a production-level action."
+NOTHING_DONE = rule_wording.NOTHING_DONE
 
-AGENTS: dict[Provider, str] = {"claude": "Claude Code", "codex": "Codex", "script": "Script"}
 _WISHES: dict[ActionType, str] = {
     "command_execution": "Wants to run",
     "file_change": "Wants to change",
@@ -23,7 +32,8 @@ _REFUSALS = {
     "needs_step_up": "is high-risk, and its machine takes only a step-up. You can still deny it.",
     "expired": "was not answered: that machine's clock and the gateway's disagree.",
 }
-_MOST_LISTED = 10
+_OTHER_OPTIONS = "Choose with its buttons, or in the dashboard."
+_VERBS = {"allow": "Approve", "deny": "Deny"}
 
 
 def plain(text: str) -> Text:
@@ -33,22 +43,41 @@ def plain(text: str) -> Text:
 LINKED = plain("Linked. Pagr will text you here when an agent needs an answer.")
 TEST = plain("This is a test from Pagr. Requests will arrive here.")
 MAY_REPEAT = plain("Sent again, in case the first copy did not arrive.\n")
-AWAY = plain('You are away: every request is texted at once. Send "back" when you return.')
+AWAY = plain(
+    "You are away: every request is texted at once, and so are an agent's questions and plans."
+    ' Send "back" when you return.'
+)
 REASON_DROPPED = plain("The agent is not given a reason that comes by SMS, which can be forged.")
 OPTED_IN = plain("Pagr will text you here again. That message approved nothing.")
+FORGOTTEN = plain(f"{NOTHING_DONE} That button's request is no longer known in this chat.")
+FAILED = plain(
+    f"{NOTHING_DONE} Pagr met an unexpected error in handling your message;"
+    " see diagnostics/gateway.log"
+)
+UNMATCHED = "matches no recent request in this chat."
 OPTED_OUT_PROBLEM = "the number has opted out; text START from it"
+
+
+def start_example() -> str:
+    return f'"start {startable()[0].name} on PROJECT: what to do"'
 
 
 def usage(is_forgeable: bool) -> Text:
     trusted = [
         'A deny can carry a reason for the agent: "no, use pnpm instead".',
-        '"start claude on PROJECT: what to do", "tell PROJECT: …" and "stop PROJECT" run an agent.',
+        f'{start_example()}, "tell PROJECT: …" and "stop PROJECT" run an agent.',
+        'A reply to an agent\'s closing message, or "tell", carries that session on.',
     ]
     lines = [
         'Reply approve or deny. If several requests are waiting, add the number: "approve 2".',
+        '"yes 2 3" answers several of Tier B.',
+        '"why" and "diff" show more, and answer nothing.',
+        'A question takes a letter, or its number and your words: "2 your answer".',
+        'A plan takes "yes", or "no, …" to send it back.',
         *([] if is_forgeable else trusted),
+        *rule_wording.usage(is_forgeable),
         '"status" lists what is waiting.',
-        '"away" has requests texted at once, and "back" gives the terminal its head start again.',
+        '"away" has requests texted at once, until you send "back".',
     ]
     return plain("\n".join(lines))
 
@@ -59,8 +88,38 @@ def back(delay_seconds: int) -> Text:
     )
 
 
-def prompt(request: Request, typed: bool = True) -> Text:
-    return _request(request, "Reply approve or deny." if typed else "Tap Approve or Deny.")
+def prompt(request: Request, typed: bool = True, is_forgeable: bool = False) -> Text:
+    offer = () if is_forgeable else rule_wording.on_offer(request)
+    if set(request.prompt.options) - {ALWAYS, SESSION, NEVER} != set(YES_OR_NO):
+        return _request(request, _OTHER_OPTIONS, offer)
+    return _request(request, "Reply approve or deny." if typed else "Tap Approve or Deny.", offer)
+
+
+def stalled(request: Request, link: str, has_smart_approvals: bool) -> Text:
+    """It has no preview and no number, since Tier A is never texted."""
+    way_out = (
+        "Smart approvals are on, but did not apply to it."
+        if has_smart_approvals
+        else "To have Tier A allowed without asking: `pagr settings set smart-approvals on`."
+    )
+    terminal = "the terminal or " * request.prompt.dialog_open
+    return (
+        Span("⏸ "),
+        Span(heading(request), "bold"),
+        Span(
+            " is waiting on a low-risk (Tier A) request. Those are not texted, and a reply here"
+            f" does not answer it.\nAnswer in {terminal}the dashboard{_where(link)}: {link}"
+            f"\n{way_out}\nThis is the only notice for that session."
+        ),
+    )
+
+
+def label(option: Option) -> str:
+    return one_line(option.label) or _VERBS[option.decision]
+
+
+def not_offered(request: Request) -> Text:
+    return plain(f"{NOTHING_DONE} #{request.code} does not take that answer. {_OTHER_OPTIONS}")
 
 
 def ended_prompt(request: Request) -> Text:
@@ -68,25 +127,24 @@ def ended_prompt(request: Request) -> Text:
 
 
 def ended_briefly(request: Request) -> Text:
-    return (Span(f"{fate(request)}\n"), *_brief(request))
+    return (Span(f"{fate(request)}\n"), *brief(request))
 
 
-def _request(request: Request, last_line: str) -> Text:
+def _request(request: Request, last_line: str, offer: Text = ()) -> Text:
     asked = request.prompt
-    facts = [f"#{request.code}", f"Tier {asked.tier}"]
-    if asked.branch:
-        facts.append(f"on {one_line(asked.branch, 60)}")
     lines = [f"Why: {one_line(reason.phrase, 200)}" for reason in asked.reasons[:1]]
-    lines.append(" · ".join(facts))
+    lines.append(facts_line(request))
     if asked.tier == "C":
         lines.append(TIER_C_LINE)
-    lines.append(last_line)
     return (
         Span("🔐 "),
-        Span(_heading(request), "bold"),
+        Span(heading(request), "bold"),
         Span(f"\n{wish(request)}: "),
         Span(preview(request), "code"),
         Span("\n" + "\n".join(lines)),
+        *rule_wording.asked_by(request),
+        *offer,
+        Span(f"\n{last_line}"),
     )
 
 
@@ -102,9 +160,9 @@ def preview(request: Request) -> str:
 
 
 def step_up(request: Request, link: str) -> Text:
-    where = "\nIt opens only on the gateway's own machine, until public-url is set."
+    where = "\nIt opens only on the gateway's own machine, until you run `pagr expose` there."
     return (
-        Span(_heading(request), "bold"),
+        Span(heading(request), "bold"),
         Span(f" {wish(request).lower()}: "),
         Span(preview(request), "code"),
         Span(
@@ -115,20 +173,72 @@ def step_up(request: Request, link: str) -> Text:
     )
 
 
-def receipt(request: Request, sent: Decision) -> Text:
-    lost = request.decided_by in ("terminal", "fault", "timeout")
-    answer = "approval" if sent == "allow" else "deny"
-    aside = f" Your {answer} came too late to count." if lost else ""
-    return (Span(f"{fate(request)}{aside}\n"), *_brief(request))
+def receipt(request: Request, sent: str) -> Text:
+    added = rule_wording.added(request)  # A rule stays, even if the terminal's answer came first.
+    if request.decided_by in (None, "text"):
+        return (Span(f"{fate(request)}\n"), *brief(request), *added)
+    answer = "approval" if request.decision_of(sent) == "allow" else "deny"
+    late = f"Your {'answer' if request.prompt.inquiry else answer} came too late to count."
+    if added:
+        opening = f"{late} Its rule was added.\nIts earlier outcome: {_earlier(request)}\n"
+        return (Span(opening), *brief(request), *added)
+    return _did_nothing(late, request)
+
+
+def is_plain_success(request: Request) -> bool:
+    """Whether its receipt would say no more than its edited prompt does."""
+    return (request.decided_by, request.delivery) == ("text", "confirmed") and not request.rules
+
+
+def expired_meanwhile(expired: Sequence[Request]) -> Text:
+    count = "1 request" if len(expired) == 1 else f"{len(expired)} requests"
+    return Span(f"⌛ While you were gone, {count} expired unanswered:"), *listing(expired)
+
+
+def not_all_done(left: Mapping[int, str], named: int) -> Text:
+    opening = NOTHING_DONE if len(left) == named else "Not all of that was done."
+    return plain("\n".join([opening, *(f"#{code} {why}" for code, why in left.items())]))
+
+
+def only_by_itself(request: Request) -> str:
+    what = f"a {request.kind}" if request.prompt.inquiry else f"Tier {request.prompt.tier}"
+    return f"still waits. It is {what}, so answer it by itself."
+
+
+def hindered(request: Request, obstacle: Obstacle) -> str:
+    if obstacle == "ended":
+        return f"had already ended. Its earlier outcome: {_earlier(request)}"
+    is_answered = obstacle == "already_answered"
+    return "has an earlier answer on its way." if is_answered else "does not take that answer."
 
 
 def too_late(request: Request) -> Text:
-    return (Span(f"That request has already ended. {fate(request)}\n"), *_brief(request))
+    return _did_nothing("That request had already ended.", request)
 
 
-def already_answered(request: Request, decision: Decision) -> Text:
-    verb = "approve" if decision == "allow" else "deny"
-    return plain(f"You already said to {verb} #{request.code}. That answer is on its way.")
+def _did_nothing(why: str, request: Request) -> Text:
+    opening = f"{NOTHING_DONE} {why}\nIts earlier outcome: {_earlier(request)}\n"
+    return (Span(opening), *brief(request))
+
+
+def _earlier(request: Request) -> str:
+    return fate(request).lstrip("✅🚫↩️ ")  # At a glance, these marks say that a reply counted.
+
+
+def already_answered(request: Request, decision: str) -> Text:
+    verb = _verb(decision if decision in rule_wording.VERBS else request.decision_of(decision))
+    return plain(
+        f"{NOTHING_DONE} You already said to {verb} #{request.code}, and that answer is on its way."
+    )
+
+
+def _verb(option_id: str | None) -> str:
+    return rule_wording.VERBS.get(option_id or "", "approve" if option_id == "allow" else "deny")
+
+
+def reason_cut(request: Request, reason: str) -> Text:
+    opening = f"Your reason for #{request.code} was cut to {MAX_REASON_UNITS} characters. It ends: "
+    return Span(opening), Span(one_line(reason[-40:]), "code")
 
 
 def offline(request: Request) -> Text:
@@ -139,105 +249,78 @@ def offline(request: Request) -> Text:
 
 
 def refused(request: Request, cause: str) -> Text:
-    return plain(f"#{request.code} {refusal(cause)}")
+    return plain(f"{NOTHING_DONE} #{request.code} {refusal(cause)}")
 
 
 def refusal(cause: str) -> str:
     return _REFUSALS.get(cause, f"was not answered: its machine said {one_line(cause, 80)}.")
 
 
-def which_one(pending: Sequence[Request], ended: Sequence[Request], verb: Decision | None) -> Text:
-    if not pending:
-        return waiting(pending)
+def which_one(pending: Sequence[Request], ended: Sequence[Request], verb: str | None) -> Text:
     how = (
-        f"Reply with its number to {'approve' if verb == 'allow' else 'deny'} it."
+        f"Reply with its number to {_verb(verb)} it."
         if verb
         else "Reply approve or deny, followed by its number."
     )
-    gone = "".join(f"\n#{request.code} has just ended." for request in ended[-_MOST_LISTED:])
-    return (Span(f"Which one? {how}{gone}"), *_listing(pending))
+    if any(request.questions for request in pending):
+        how += " For a question, send its number and then your answer."
+    gone = "".join(f"\n#{request.code} has just ended." for request in ended[-MOST_LISTED:])
+    return (Span(f"Which one? {how}{gone}"), *listing(pending))
 
 
-def no_match(pending: Sequence[Request]) -> Text:
+def no_match(any_pending: bool) -> Text:
+    why = " That matches no recent request in this chat." * any_pending
+    return plain(f"{NOTHING_DONE}{why}\n")
+
+
+def unclear(pending: int) -> Text:
     if not pending:
-        return waiting(pending)
-    opening = "That matches no recent request in this chat, so nothing was done. Waiting now:"
-    return (Span(opening), *_listing(pending))
-
-
-def unclear(pending: Sequence[Request]) -> Text:
-    if not pending:
-        return plain('Nothing is waiting for an answer. Send "?" to see what Pagr understands.')
-    number = " and its number" * (len(pending) > 1)
+        return plain(f'{NOTHING_DONE} Send "?" to see what Pagr understands.\n')
+    number = " and its number" * (pending > 1)
     how = f'Answer one request at a time, with just "approve" or "deny"{number}.'
-    opening = f"That was not a clear answer, so nothing was done. {how}"
-    return (Span(opening), *_listing(pending))
+    return plain(f"{NOTHING_DONE} That was not a clear answer. {how}\n")
 
 
-def status(pending: Sequence[Request], untexted: int, is_away: bool) -> Text:
-    more = f"{untexted} not texted here. The dashboard has every request."
-    opening = waiting(pending) if pending or not untexted else plain("Waiting for an answer:")
-    lines = [more] * bool(untexted) + ["You are away."] * is_away
-    return (*opening, *(Span(f"\n{line}") for line in lines))
+def away_line(is_away: bool) -> Text:
+    return plain("\nYou are away.") if is_away else ()
 
 
-def waiting(pending: Sequence[Request]) -> Text:
-    if not pending:
+def waiting(pending: Sequence[Request], untexted: int = 0, answered: Container[str] = ()) -> Text:
+    if sent := [request for request in pending if request.id in answered]:
+        rest = waiting([request for request in pending if request.id not in answered], untexted)
+        return (*rest, Span("\nAnswered, and not yet confirmed by its machine:"), *listing(sent))
+    if not (pending or untexted):
         return plain("Nothing is waiting for an answer.")
-    return (Span("Waiting for an answer:"), *_listing(pending))
+    more = plain(f"\n{untexted} not texted here. The dashboard has every request.")
+    return (Span("Waiting for an answer:"), *listing(pending), *(more if untexted else ()))
 
 
-def _heading(request: Request) -> str:
-    origin = f" ({one_line(request.origin, 100)})" if request.origin else ""
+def summary(outlook: Outlook, link: str) -> Text:
+    lines = []
+    if outlook.waiting:
+        count = f"{outlook.waiting} request{'s are' if outlook.waiting > 1 else ' is'} waiting"
+        lines.append(f"{count}, {outlook.tier_c or 'none'} of them Tier C.")
+    if outlook.untexted:
+        minutes = max(round(outlook.seconds / 60), 1)
+        time = f"{minutes} min" if minutes < 120 else f"{round(minutes / 60)} hours"
+        cost = (
+            f"About {len(outlook.doomed)} will expire before their turn."
+            if outlook.doomed
+            else f"That will take about {time}."
+        )
+        lines.append(f"{outlook.untexted} still to be texted, at this chat's pace. {cost}")
+    if outlook.missed:
+        count, they = (
+            ("1 request", "it") if outlook.missed == 1 else (f"{outlook.missed} requests", "they")
+        )
+        lines.append(f"{count} expired before {they} could be texted here.")
+    how = '\nTo answer here, give the number of one that you were sent: "approve NUMBER".'
     return (
-        f"{one_line(request.prompt.project_name, 80)}{origin} · {AGENTS[request.prompt.provider]}"
+        Span("📋 " + "\n".join(lines)),
+        *([Span(how, needs_typing=True)] if outlook.waiting else []),
+        Span(f"\nThe dashboard has them all{_where(link)}: {link}"),
     )
 
 
-def _listing(requests: Sequence[Request]) -> Text:
-    spans = [span for request in requests[:_MOST_LISTED] for span in (Span("\n"), *_brief(request))]
-    if len(requests) > _MOST_LISTED:
-        spans.append(Span(f"\n…and {len(requests) - _MOST_LISTED} more."))
-    return tuple(spans)
-
-
-def _brief(request: Request) -> Text:
-    asked = request.prompt
-    warning = "⚠️ " if asked.tier == "C" else ""
-    origin = f" ({one_line(request.origin, 60)})" if request.origin else ""
-    label = f"#{request.code} {warning}{one_line(asked.project_name, 40)}{origin}: "
-    return Span(label), Span(one_line(asked.preview, 80) or " ", "code")
-
-
-def fate(request: Request) -> str:
-    ran = f" It {request.receipt.in_words()}." if request.receipt else ""
-    return _outcome(request) + ran
-
-
-def _outcome(request: Request) -> str:
-    match request.outcome, request.decided_by:
-        case "allowed", "terminal":
-            return "⌨️ Allowed in the terminal."
-        case "denied", "terminal":
-            return "⌨️ Refused in the terminal."
-        case _, "terminal":
-            return "⌨️ Answered or dismissed in the terminal."
-        case None, _:
-            return "⌛ Expired: it can no longer be answered."
-        case "timed_out", _:
-            return "⌛ Expired: nobody answered, so it was not allowed."
-        case _, "text" | "dashboard" | "step_up" if request.delivery == "waiting":
-            return "⏳ Answered. Waiting for the agent to take it."
-        case "allowed", _ if request.delivery == "unconfirmed":
-            return "❔ Your approval was recorded, but the agent did not confirm that it got it."
-        case "allowed", _:
-            return "✅ Approved."
-        case "denied", "text" | "dashboard" | "step_up" if request.delivery == "unconfirmed":
-            return "❔ Your deny was recorded, but the agent did not confirm that it came in time."
-        case "denied", "text" | "dashboard" | "step_up":
-            return "🚫 Denied."
-        case "denied", _:
-            return "🚫 Denied by Pagr: it was stopped, or could no longer hold this request."
-        case _, None:
-            return "❔ Withdrawn: its machine was revoked, or no longer knows of it."
-    return "❔ Withdrawn: the agent was stopped, or is out of touch, and got no answer."
+def _where(link: str) -> str:
+    return " (on the gateway's own machine)" if is_loopback(urlsplit(link).hostname) else ""

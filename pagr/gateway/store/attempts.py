@@ -1,9 +1,9 @@
 """Counting guesses, in the database so that neither a restart nor the CLI gets a fresh count."""
 
 import math
-import sqlite3
 
 from events.errors import Refused
+from pagr.gateway.store.connections import Queries
 
 Limits = tuple[tuple[int, int], ...]  # At most so many attempts in so many seconds.
 
@@ -16,7 +16,7 @@ class TooManyAttempts(Refused):
 
 
 class Attempts:
-    def __init__(self, db: sqlite3.Connection) -> None:
+    def __init__(self, db: Queries) -> None:
         self._db = db
 
     def begin(self, purpose: str, limits: Limits, now_ms: int) -> int:

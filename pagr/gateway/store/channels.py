@@ -1,12 +1,13 @@
 """Each channel's configuration, its person, and what has been heard on it."""
 
-import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 import msgspec
 
-from pagr.gateway.conversation.model import Question
-from pagr.gateway.runs.dialogue import Draft
+from pagr.gateway.conversation.awaiting import Awaiting, Draft, WhichOne
+from pagr.gateway.store.connections import Queries
 
 
 class ChannelRecord(NamedTuple):
@@ -22,9 +23,11 @@ class ChannelRecord(NamedTuple):
 
 _COLUMNS = ", ".join(ChannelRecord._fields)
 
+_decode_awaiting = msgspec.json.Decoder(Awaiting).decode
+
 
 class Channels:
-    def __init__(self, db: sqlite3.Connection) -> None:
+    def __init__(self, db: Queries) -> None:
         self._db = db
 
     def all(self) -> list[ChannelRecord]:
@@ -49,10 +52,11 @@ class Channels:
 
     def link(self, kind: str, person: str, service_ms: int = 0) -> None:
         self._db.execute(
-            "UPDATE channels SET person = ?, linked_ms = ?, opted_out = 0, link_code = NULL,"
-            " question = NULL, draft = NULL WHERE kind = ?",
+            "UPDATE channels SET person = ?, linked_ms = ?, opted_out = 0, link_code = NULL"
+            " WHERE kind = ?",
             (person, service_ms, kind),
         )
+        self.set_awaiting(kind, None)
 
     def set_opted_out(self, kind: str, opted_out: bool) -> None:
         self._db.execute("UPDATE channels SET opted_out = ? WHERE kind = ?", (opted_out, kind))
@@ -63,23 +67,39 @@ class Channels:
     def set_cursor(self, kind: str, cursor: str | None) -> None:
         self._db.execute("UPDATE channels SET cursor = ? WHERE kind = ?", (cursor, kind))
 
+    def was_heard(self, kind: str, message_id: str) -> bool:
+        query = "SELECT 1 FROM inbox WHERE channel = ? AND message_id = ?"
+        return self._db.execute(query, (kind, message_id)).fetchone() is not None
+
     def is_new_message(self, kind: str, message_id: str) -> bool:
         """True only the first time."""
-        query = "INSERT OR IGNORE INTO inbox VALUES (?, ?)"
+        query = "INSERT OR IGNORE INTO inbox (channel, message_id) VALUES (?, ?)"
         return self._db.execute(query, (kind, message_id)).rowcount == 1
 
-    def question(self, kind: str) -> Question | None:
-        row = self._db.execute("SELECT question FROM channels WHERE kind = ?", (kind,)).fetchone()
-        return msgspec.json.decode(row[0], type=Question) if row and row[0] else None
+    def awaiting(self, kind: str) -> Awaiting:
+        """Only a released gateway fills `draft` and `question`, which it can after a migration."""
+        query = "SELECT draft, question, awaiting FROM channels WHERE kind = ?"
+        draft, question, tagged = self._db.execute(query, (kind,)).fetchone() or (None,) * 3
+        if draft:
+            return msgspec.json.decode(draft, type=Draft)
+        if question:
+            return msgspec.json.decode(question, type=WhichOne)
+        state: Awaiting = _decode_awaiting(tagged or "null")
+        return state
 
-    def set_question(self, kind: str, question: Question | None) -> None:
-        text = msgspec.json.encode(question).decode() if question else None
-        self._db.execute("UPDATE channels SET question = ? WHERE kind = ?", (text, kind))
+    def set_awaiting(self, kind: str, state: Awaiting) -> None:
+        query = "UPDATE channels SET awaiting = ?, draft = NULL, question = NULL WHERE kind = ?"
+        self._db.execute(query, (msgspec.json.encode(state).decode() if state else None, kind))
 
-    def draft(self, kind: str) -> Draft | None:
-        row = self._db.execute("SELECT draft FROM channels WHERE kind = ?", (kind,)).fetchone()
-        return msgspec.json.decode(row[0], type=Draft) if row and row[0] else None
-
-    def set_draft(self, kind: str, draft: Draft | None) -> None:
-        text = msgspec.json.encode(draft).decode() if draft else None
-        self._db.execute("UPDATE channels SET draft = ? WHERE kind = ?", (text, kind))
+    @contextmanager
+    def savepoint(self) -> Iterator[None]:
+        """Within a transaction: an error undoes all that was written inside, and no more."""
+        self._db.execute("SAVEPOINT message")
+        try:
+            yield
+        except Exception:
+            if self._db.in_transaction:  # After some faults SQLite has undone everything itself.
+                self._db.execute("ROLLBACK TO message")
+                self._db.execute("RELEASE message")
+            raise
+        self._db.execute("RELEASE message")

@@ -1,7 +1,8 @@
 """The owner's password and passkeys."""
 
-import sqlite3
 from typing import NamedTuple
+
+from pagr.gateway.store.connections import Queries
 
 
 class Passkey(NamedTuple):
@@ -14,7 +15,7 @@ class Passkey(NamedTuple):
 
 
 class Credentials:
-    def __init__(self, db: sqlite3.Connection) -> None:
+    def __init__(self, db: Queries) -> None:
         self._db = db
 
     def count(self) -> int:

@@ -7,19 +7,35 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from events.errors import PagrError
-from pagr.faults import database_fault
+from pagr.gateway.store.answered_questions import AnsweredQuestions
 from pagr.gateway.store.approvals import Approvals
+from pagr.gateway.store.asides import Asides
 from pagr.gateway.store.attempts import Attempts
 from pagr.gateway.store.channels import Channels
+from pagr.gateway.store.connections import Connections
+from pagr.gateway.store.continuations import Continuations
 from pagr.gateway.store.credentials import Credentials
 from pagr.gateway.store.devices import Devices
+from pagr.gateway.store.exchanges import Exchanges
+from pagr.gateway.store.expiries import Expiries
+from pagr.gateway.store.history import History
+from pagr.gateway.store.kept_orders import KeptOrders
 from pagr.gateway.store.migrations import MIGRATIONS
 from pagr.gateway.store.notes import Notes
 from pagr.gateway.store.outbox import Outbox
+from pagr.gateway.store.overdue import Overdue
 from pagr.gateway.store.owner import Owner
 from pagr.gateway.store.pairings import Pairings
+from pagr.gateway.store.presences import Presences
+from pagr.gateway.store.pruning import Pruning
+from pagr.gateway.store.review import Review
+from pagr.gateway.store.rules import Rules
 from pagr.gateway.store.runs import Runs
+from pagr.gateway.store.stalls import Stalls
+from pagr.gateway.store.steps import Steps
+from pagr.gateway.store.subscriptions import Subscriptions
 from pagr.gateway.store.tokens import Tokens
+from pagr.system.faults import database_fault
 
 
 class Store:
@@ -27,25 +43,42 @@ class Store:
         self._db = db
         db.isolation_level = None  # Transactions are opened by hand.
         db.execute("PRAGMA foreign_keys = ON")
+        self.connections = Connections(db)
         self._migrate()
-        self.owner = Owner(db)
-        self.devices = Devices(db)
-        self.approvals = Approvals(db)
-        self.channels = Channels(db)
-        self.outbox = Outbox(db)
-        self.notes = Notes(db)
-        self.runs = Runs(db)
-        self.credentials = Credentials(db)
-        self.tokens = Tokens(db)
-        self.attempts = Attempts(db)
-        self.pairings = Pairings(db)
+        queries = self.connections
+        self.owner = Owner(queries)
+        self.devices = Devices(queries)
+        self.approvals = Approvals(queries)
+        self.history = History(queries)
+        self.steps = Steps(queries)
+        self.channels = Channels(queries)
+        self.subscriptions = Subscriptions(queries)
+        self.outbox = Outbox(queries)
+        self.answered_questions = AnsweredQuestions(queries)
+        self.expiries = Expiries(queries)
+        self.notes = Notes(queries)
+        self.stalls = Stalls(queries)
+        self.asides = Asides(queries)
+        self.presences = Presences(queries)
+        self.kept_orders = KeptOrders(queries)
+        self.overdue = Overdue(queries)
+        self.runs = Runs(queries)
+        self.exchanges = Exchanges(queries)
+        self.continuations = Continuations(queries)
+        self.rules = Rules(queries)
+        self.review = Review(queries)
+        self.credentials = Credentials(queries)
+        self.tokens = Tokens(queries)
+        self.attempts = Attempts(queries)
+        self.pairings = Pairings(queries)
+        self.pruning = Pruning(queries)
 
     @classmethod
     def open(cls, path: Path) -> "Store":
         if not path.exists():
             os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))  # It holds keys and tokens.
         try:
-            db = sqlite3.connect(path, timeout=10)
+            db = sqlite3.connect(path, timeout=10, check_same_thread=False)
             db.executescript(
                 "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;"
             )
@@ -54,13 +87,17 @@ class Store:
             raise database_fault(error, path) from error
 
     def close(self) -> None:
-        self._db.close()
+        self.connections.close()
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        """Never await inside one: every task shares the connection."""
-        self._db.execute("BEGIN IMMEDIATE")
-        with self._db:
+        """An inner one joins the outer, which in a serving gateway is a `patient_transaction`."""
+        db = self.connections.for_writing()
+        if db.in_transaction:
+            yield
+            return
+        db.execute("BEGIN IMMEDIATE")
+        with db:
             yield
 
     def _migrate(self) -> None:

@@ -1,12 +1,12 @@
 """Paired bridges and the projects that they have announced."""
 
-import sqlite3
 from collections.abc import Iterable
 from typing import NamedTuple
 
 import msgspec
 
 from events.projects import Project
+from pagr.gateway.store.connections import Queries
 
 
 class Device(NamedTuple):
@@ -20,7 +20,7 @@ class Device(NamedTuple):
 
 
 class Devices:
-    def __init__(self, db: sqlite3.Connection) -> None:
+    def __init__(self, db: Queries) -> None:
         self._db = db
 
     def find(self, device_id: str) -> Device | None:
@@ -42,10 +42,18 @@ class Devices:
             device,
         )
 
-    def mark_synced(self, device_id: str, revision: int) -> None:
+    def mark_synced(self, device_id: str, revision: int, features: Iterable[str] = ()) -> None:
         self._db.execute(
             "UPDATE devices SET synced_revision = ? WHERE id = ?", (revision, device_id)
         )
+        self._db.execute("DELETE FROM synced_features WHERE device_id = ?", (device_id,))
+        rows = ((device_id, feature) for feature in features)
+        self._db.executemany("INSERT INTO synced_features VALUES (?, ?)", rows)
+
+    def was_synced_with(self, device_id: str, feature: str) -> bool:
+        """Whether the settings that it last took had this feature's part in them."""
+        query = "SELECT 1 FROM synced_features WHERE device_id = ? AND feature = ?"
+        return self._db.execute(query, (device_id, feature)).fetchone() is not None
 
     def mark_seen(self, device_id: str, wall_ms: int) -> None:
         self._db.execute("UPDATE devices SET seen_ms = ? WHERE id = ?", (wall_ms, device_id))
@@ -55,6 +63,8 @@ class Devices:
         self._db.execute("UPDATE devices SET revoked = 1 WHERE id = ?", (device_id,))
         self._db.execute("DELETE FROM removals WHERE device_id = ?", (device_id,))
         self._db.execute("DELETE FROM run_orders WHERE device_id = ?", (device_id,))
+        self._db.execute("DELETE FROM kept_orders WHERE device_id = ?", (device_id,))
+        self._db.execute("DELETE FROM rule_lists WHERE device_id = ?", (device_id,))
         self.replace_projects(device_id, ())
 
     def namesakes(self, name: str) -> list[tuple[str, Project]]:
@@ -62,6 +72,10 @@ class Devices:
         query = "SELECT device_id, project FROM projects WHERE name = ?"
         rows = self._db.execute(query, (name.casefold(),))
         return [(device_id, msgspec.json.decode(text, type=Project)) for device_id, text in rows]
+
+    def holders(self, project_id: str) -> list[str]:
+        rows = self._db.execute("SELECT device_id FROM projects WHERE id = ?", (project_id,))
+        return [device_id for (device_id,) in rows]
 
     def removals(self, device_id: str) -> dict[str, str]:
         """The projects that it has yet to forget, each with its command's idempotency key."""

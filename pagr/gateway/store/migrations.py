@@ -1,4 +1,8 @@
-"""The schema, as numbered steps. A released step is never edited: add another."""
+"""The schema, as numbered steps. A released step is never edited: add another.
+
+A command can migrate the file under an older gateway, so never widen a table that is filled by
+position.
+"""
 
 MIGRATIONS = (
     """
@@ -156,5 +160,181 @@ MIGRATIONS = (
         message_id TEXT NOT NULL,
         PRIMARY KEY (channel, message_id)
     ) WITHOUT ROWID;
+    """,
+    """
+    ALTER TABLE approvals ADD COLUMN cause TEXT;
+    CREATE TABLE inbox_noticed (
+        channel TEXT NOT NULL,
+        message_id TEXT NOT NULL,
+        noticed_ms INTEGER NOT NULL,
+        PRIMARY KEY (channel, message_id),
+        FOREIGN KEY (channel, message_id) REFERENCES inbox ON DELETE CASCADE
+    ) WITHOUT ROWID;
+    CREATE TABLE run_messages_noticed (
+        channel TEXT NOT NULL,
+        ref TEXT NOT NULL,
+        noticed_ms INTEGER NOT NULL,
+        PRIMARY KEY (channel, ref),
+        FOREIGN KEY (channel, ref) REFERENCES run_messages ON DELETE CASCADE
+    ) WITHOUT ROWID;
+    ALTER TABLE notes ADD COLUMN topic TEXT;
+    ALTER TABLE notes ADD COLUMN urgent INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE notes ADD COLUMN listing_at INTEGER;
+    ALTER TABLE prompts ADD COLUMN summarised TEXT;
+    ALTER TABLE channels ADD COLUMN summary_ms INTEGER;
+    ALTER TABLE channels ADD COLUMN awaiting TEXT;
+    """,
+    """
+    ALTER TABLE approvals ADD COLUMN rules TEXT NOT NULL DEFAULT '[]';
+    CREATE TABLE synced_features (
+        device_id TEXT NOT NULL REFERENCES devices ON DELETE CASCADE,
+        feature TEXT NOT NULL,
+        PRIMARY KEY (device_id, feature)
+    ) WITHOUT ROWID;
+    CREATE TABLE rule_lists (
+        device_id TEXT PRIMARY KEY REFERENCES devices ON DELETE CASCADE,
+        total INTEGER NOT NULL,
+        unreadable INTEGER NOT NULL
+    );
+    CREATE TABLE rules (
+        device_id TEXT NOT NULL REFERENCES rule_lists ON DELETE CASCADE,
+        id TEXT NOT NULL,
+        rule TEXT NOT NULL,
+        PRIMARY KEY (device_id, id)
+    );
+    CREATE TABLE rule_removals (
+        key TEXT PRIMARY KEY,
+        device_id TEXT NOT NULL REFERENCES devices ON DELETE CASCADE,
+        rule TEXT NOT NULL,
+        channel TEXT,
+        until_ms INTEGER NOT NULL
+    );
+    """,
+    """
+    CREATE TABLE stalls (
+        approval_id TEXT NOT NULL REFERENCES approvals ON DELETE CASCADE,
+        channel TEXT NOT NULL REFERENCES channels ON DELETE CASCADE,
+        session_id TEXT NOT NULL,
+        due_ms INTEGER NOT NULL,
+        PRIMARY KEY (approval_id, channel)
+    ) WITHOUT ROWID;
+    CREATE INDEX stalls_by_time ON stalls (channel, due_ms);
+    CREATE TABLE stall_notices (
+        channel TEXT NOT NULL REFERENCES channels ON DELETE CASCADE,
+        session_id TEXT NOT NULL,
+        told_ms INTEGER NOT NULL,
+        PRIMARY KEY (channel, session_id)
+    ) WITHOUT ROWID;
+    CREATE INDEX stall_notices_by_time ON stall_notices (channel, told_ms);
+    """,
+    """
+    CREATE TABLE continuations (
+        key TEXT PRIMARY KEY,
+        device_id TEXT NOT NULL REFERENCES devices ON DELETE CASCADE,
+        wanted TEXT NOT NULL,
+        channel TEXT NOT NULL,
+        until_ms INTEGER NOT NULL
+    );
+    CREATE TABLE terminal_turns (
+        device_id TEXT NOT NULL REFERENCES devices ON DELETE CASCADE,
+        project_id TEXT NOT NULL,
+        ended_at TEXT NOT NULL,
+        PRIMARY KEY (device_id, project_id)
+    ) WITHOUT ROWID;
+    """,
+    """
+    ALTER TABLE approvals ADD COLUMN selections TEXT NOT NULL DEFAULT '[]';
+    ALTER TABLE prompts ADD COLUMN earlier TEXT NOT NULL DEFAULT '[]';
+    CREATE TABLE answer_selections (
+        approval_id TEXT PRIMARY KEY REFERENCES answers ON DELETE CASCADE,
+        given TEXT NOT NULL
+    ) WITHOUT ROWID;
+    CREATE TABLE answered_questions (
+        approval_id TEXT NOT NULL,
+        channel TEXT NOT NULL,
+        place INTEGER NOT NULL,
+        ref TEXT NOT NULL,
+        is_edited INTEGER NOT NULL DEFAULT 0,
+        PRIMARY KEY (approval_id, channel, place),
+        FOREIGN KEY (approval_id, channel) REFERENCES prompts ON DELETE CASCADE
+    ) WITHOUT ROWID;
+    CREATE INDEX answered_questions_by_ref ON answered_questions (channel, ref);
+    CREATE INDEX answered_questions_stale ON answered_questions (channel) WHERE NOT is_edited;
+    CREATE TABLE untold_expiries (
+        approval_id TEXT PRIMARY KEY REFERENCES approvals ON DELETE CASCADE,
+        was_away INTEGER NOT NULL
+    ) WITHOUT ROWID;
+    """,
+    """
+    CREATE TABLE run_talk (
+        channel TEXT PRIMARY KEY REFERENCES channels ON DELETE CASCADE,
+        at_ms INTEGER NOT NULL
+    ) WITHOUT ROWID;
+    """,
+    """
+    CREATE TABLE subscriptions (
+        channel TEXT NOT NULL REFERENCES channels ON DELETE CASCADE,
+        id TEXT NOT NULL,
+        session BLOB NOT NULL,
+        name TEXT NOT NULL,
+        address TEXT NOT NULL,
+        added_ms INTEGER NOT NULL,
+        csrf TEXT NOT NULL,
+        lost TEXT,
+        PRIMARY KEY (channel, id),
+        UNIQUE (channel, session)
+    );
+    """,
+    """
+    CREATE TABLE asides (
+        channel TEXT NOT NULL REFERENCES channels ON DELETE CASCADE,
+        kind TEXT NOT NULL,
+        at_ms INTEGER NOT NULL,
+        PRIMARY KEY (channel, kind)
+    ) WITHOUT ROWID;
+    INSERT INTO asides SELECT kind, 'summary', summary_ms FROM channels WHERE summary_ms NOT NULL;
+    INSERT INTO asides SELECT channel, 'notice', max(told_ms) FROM stall_notices GROUP BY channel;
+    INSERT INTO asides SELECT channel, 'run_talk', at_ms FROM run_talk;
+    CREATE TABLE presence (
+        device_id TEXT PRIMARY KEY REFERENCES devices ON DELETE CASCADE,
+        state TEXT NOT NULL
+    ) WITHOUT ROWID;
+    CREATE TABLE kept_orders (
+        number INTEGER PRIMARY KEY AUTOINCREMENT,
+        device_id TEXT NOT NULL REFERENCES devices ON DELETE CASCADE,
+        wish TEXT NOT NULL,
+        channel TEXT,
+        kept_ms INTEGER NOT NULL,
+        may_have_arrived INTEGER NOT NULL,
+        is_offered INTEGER NOT NULL DEFAULT 0
+    );
+    """,
+    """
+    CREATE INDEX approvals_by_project ON approvals (json_extract(prompt, '$.projectName'));
+    CREATE TABLE steps (
+        approval_id TEXT NOT NULL REFERENCES approvals ON DELETE CASCADE,
+        kind TEXT NOT NULL,
+        at_ms INTEGER NOT NULL,
+        channel TEXT NOT NULL,
+        browser TEXT NOT NULL,
+        PRIMARY KEY (approval_id, kind, channel)
+    ) WITHOUT ROWID;
+    INSERT INTO steps SELECT approval_id, 'texted', sent_ms, channel, '' FROM prompts
+        WHERE sent_ms NOT NULL;
+    CREATE TABLE exchanges (
+        session_id TEXT NOT NULL,
+        key TEXT NOT NULL,
+        state TEXT NOT NULL,
+        text TEXT NOT NULL,
+        at TEXT,
+        channel TEXT,
+        place INTEGER NOT NULL,
+        PRIMARY KEY (session_id, key)
+    );
+    CREATE INDEX exchanges_in_order ON exchanges (session_id, place);
+    """,
+    """
+    ALTER TABLE kept_orders ADD COLUMN is_underway INTEGER NOT NULL DEFAULT 0;
+    CREATE TABLE overdue (key TEXT PRIMARY KEY) WITHOUT ROWID;
     """,
 )

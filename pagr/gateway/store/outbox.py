@@ -1,12 +1,30 @@
 """The prompts that each channel has to send, has sent, and has to edit."""
 
-import sqlite3
+from collections.abc import Iterable
 from typing import NamedTuple
 
+import msgspec
+
+from events.inquiries import Selections
 from pagr.gateway.conversation.model import Request, Shown
-from pagr.gateway.store.approvals import REQUEST_COLUMNS, request_from
+from pagr.gateway.conversation.outlook import Queued
+from pagr.gateway.store.approvals import REQUEST_COLUMNS, decode_selections, request_from
+from pagr.gateway.store.connections import Queries
+from pagr.gateway.store.steps import Step, Steps
 
 _JOINED = "prompts JOIN approvals ON id = approval_id"
+_BY_REF = "SELECT approval_id FROM prompts WHERE channel = ? AND ref = ?"
+_DUE = "channel = ?1 AND due_ms NOT NULL AND (due_ms <= ?2 OR ?3 OR tried) AND +ends_ms > ?2"
+_AFRESH = (
+    "due_ms = ?, ref = NULL, sent_ms = NULL, service_ms = NULL, replied = NULL,"
+    " part_refs = '', in_doubt = 0"
+)
+_IN_TURN = "part_refs = '', tier DESC, prompts.rowid"
+# `summarised` is 'counted' once a summary has counted it, or 'doomed' if that foresaw its expiry.
+_MISSED = "NOT tried AND outcome IS 'timed_out' AND summarised IS NOT 'doomed'"
+# A quote within a JSON string is escaped, so no agent's text can match these.
+_IS_QUESTION = """instr(prompt, '"inquiry":{"kind":"question"')"""
+_LACKS_CONSENT = """instr(prompt, '"withheld":"no_consent"')"""
 _LAPSE_MS = 5000  # After its deadline, a bridge has this long to say how a request ended.
 
 
@@ -14,10 +32,11 @@ class Unsent(NamedTuple):
     request: Request
     parts_sent: int
     in_doubt: bool  # The next part has been tried, and may have arrived.
+    place: int = 0  # Which of its questions.
 
 
 class Outbox:
-    def __init__(self, db: sqlite3.Connection) -> None:
+    def __init__(self, db: Queries) -> None:
         self._db = db
 
     def add_prompt(self, channel: str, approval_id: str, due_ms: int) -> None:
@@ -26,24 +45,93 @@ class Outbox:
             (channel, approval_id, due_ms),
         )
 
-    def next_prompt(self, channel: str, now_ms: int, undelayed: bool) -> Unsent | None:
-        """One that is partly sent, so that parts never interleave. Otherwise Tier C first."""
+    def start_over(self, channel: str, approval_id: str, due_ms: int) -> None:
+        """It has new words, and takes no reply until all of those have gone."""
+        self.add_prompt(channel, approval_id, due_ms)
+        self._set(channel, approval_id, f"{_AFRESH}, tried = 0", due_ms)
+
+    def ask_next(self, channel: str, approval_id: str, earlier: Selections, now_ms: int) -> None:
+        """It still counts as tried: a reply may be to the question before."""
+        changes = f"{_AFRESH}, tried = 1, earlier = ?"
+        self._set(channel, approval_id, changes, now_ms, msgspec.json.encode(earlier).decode())
+
+    def is_current(self, channel: str, unsent: Unsent) -> bool:
+        """False once its words have come, or its question was answered, since it was chosen."""
+        found = self._shown("channel = ? AND approval_id = ?", channel, unsent.request.id)
+        stage = unsent.request.withheld, unsent.place
+        return any((item.request.withheld, len(item.earlier)) == stage for item in found)
+
+    def next_prompt(
+        self, channel: str, now_ms: int, undelayed: bool, has_consent: bool = False
+    ) -> Unsent | None:
+        """One that is partly sent, so that parts never interleave. Otherwise Tier C first.
+
+        With consent, an inquiry's words are on their way, and it is not announced without them.
+        """
         row = self._db.execute(
-            f"SELECT part_refs, in_doubt, {REQUEST_COLUMNS} FROM {_JOINED}"
-            " WHERE channel = ?1 AND due_ms NOT NULL AND (due_ms <= ?2 OR ?3 OR tried)"
-            " AND +ends_ms > ?2 ORDER BY part_refs = '', tier DESC, prompts.rowid LIMIT 1",
-            (channel, now_ms, undelayed),
+            f"SELECT part_refs, in_doubt, json_array_length(earlier), {REQUEST_COLUMNS}"
+            f" FROM {_JOINED} WHERE {_DUE} AND NOT (?4 AND {_LACKS_CONSENT})"
+            f" ORDER BY {_IN_TURN} LIMIT 1",
+            (channel, now_ms, undelayed, has_consent),
         ).fetchone()
-        return Unsent(request_from(row[2:]), len(row[0].split()), bool(row[1])) if row else None
+        if row is None:
+            return None
+        return Unsent(request_from(row[3:]), len(row[0].split()), bool(row[1]), row[2])
+
+    def queue(self, channel: str, now_ms: int, undelayed: bool) -> list[Queued]:
+        rows = self._db.execute(
+            "SELECT id, seen_ms, ends_ms,"
+            " length(ifnull(json_extract(prompt, '$.inquiry'), json_extract(prompt, '$.preview'))),"
+            f" summarised NOT NULL FROM {_JOINED} WHERE {_DUE} ORDER BY {_IN_TURN}",
+            (channel, now_ms, undelayed),
+        )
+        return [Queued(*row) for row in rows]
+
+    def missed(self, channel: str) -> dict[str, int]:
+        """When each expired, of those that were never sent and that the person has not heard of."""
+        rows = self._db.execute(
+            f"SELECT id, ends_ms FROM {_JOINED}"
+            f" WHERE channel = ? AND due_ms NOT NULL AND {_MISSED}",
+            (channel,),
+        )
+        return dict(rows.fetchall())
+
+    def mark_summarised(
+        self, channel: str, counted: Iterable[str], doomed: Iterable[str], missed: Iterable[str]
+    ) -> None:
+        for approval_id in counted:
+            self._set(channel, approval_id, "summarised = 'counted'")
+        for approval_id in doomed:
+            self._set(channel, approval_id, "summarised = 'doomed'")
+        query = "DELETE FROM prompts WHERE channel = ? AND approval_id = ?"
+        self._db.executemany(query, ((channel, approval_id) for approval_id in missed))
+
+    def has_summarised(self, channel: str, now_ms: int) -> bool:
+        """Whether a request that the person knows only from a summary is still waiting."""
+        query = f"SELECT 1 FROM {_JOINED} WHERE {_DUE} AND summarised NOT NULL"
+        return self._db.execute(query, (channel, now_ms, True)).fetchone() is not None
+
+    def count_waiting(self, channel: str, now_ms: int) -> tuple[int, int]:
+        """How many of its requests are pending, sent or not, and how many of those are Tier C."""
+        waiting, tier_c = self._db.execute(
+            "SELECT count(*), total(tier = 'C') FROM approvals CROSS JOIN prompts"
+            " ON id = approval_id WHERE channel = ? AND ends_ms > ? AND outcome IS NULL",
+            (channel, now_ms),
+        ).fetchone()
+        return waiting, int(tier_c)
 
     def next_due_ms(self, channel: str, now_ms: int) -> int | None:
         query = "SELECT min(due_ms) FROM prompts WHERE channel = ? AND due_ms > ?"
         due_ms: int | None = self._db.execute(query, (channel, now_ms)).fetchone()[0]
         return due_ms
 
-    def mark_trying(self, channel: str, approval_id: str) -> None:
-        """`tried` counts the sends that may have reached the person."""
-        self._set(channel, approval_id, "tried = tried + 1, in_doubt = in_doubt + 1")
+    def mark_trying(self, channel: str, approval_id: str) -> bool:
+        """`tried` counts the sends that may have reached the person. False if it has ended."""
+        query = (
+            "UPDATE prompts SET tried = tried + 1, in_doubt = in_doubt + 1 WHERE channel = ?1"
+            " AND approval_id = (SELECT id FROM approvals WHERE id = ?2 AND outcome IS NULL)"
+        )
+        return self._db.execute(query, (channel, approval_id)).rowcount == 1
 
     def mark_not_sent(self, channel: str, approval_id: str) -> None:
         self._set(channel, approval_id, "tried = tried - 1, in_doubt = in_doubt - 1")
@@ -60,9 +148,16 @@ class Outbox:
         )
         lapse_ms = request.ends_ms + _LAPSE_MS
         self._set(channel, request.id, changes, ref, sent_ms, service_ms, lapse_ms)
+        # Kept apart, as a prompt's row starts afresh at each question, and goes when unlinked.
+        Steps(self._db).add(request.id, Step("texted", sent_ms, channel))
 
     def mark_undelivered(self, channel: str, ref: str) -> None:
         """With any part lost, it cannot be answered here."""
+        self._db.execute(
+            "DELETE FROM steps WHERE kind = 'texted' AND channel = ?1 AND approval_id IN"
+            " (SELECT approval_id FROM prompts WHERE channel = ?1 AND instr(part_refs, ?2))",
+            (channel, f" {ref} "),
+        )
         self._db.execute(
             "UPDATE prompts SET due_ms = NULL, ref = NULL, sent_ms = NULL, service_ms = NULL"
             " WHERE +channel = ? AND instr(part_refs, ?) AND approval_id IN"
@@ -80,10 +175,14 @@ class Outbox:
         self._set(channel, approval_id, "replied = NULL")
 
     def mark_ended(self, approval_id: str, edit_ms: int) -> None:
-        """Unsent copies are called off, and sent ones are due an edit."""
+        """Sent copies are due an edit. Unsent ones are called off, or kept for a summary."""
         query = "UPDATE prompts SET due_ms = NULL, edit_ms = ? WHERE approval_id = ? AND tried"
         self._db.execute(query, (edit_ms, approval_id))
-        self._db.execute("DELETE FROM prompts WHERE approval_id = ? AND NOT tried", (approval_id,))
+        self._db.execute(
+            "DELETE FROM prompts WHERE approval_id = ? AND NOT tried AND NOT (due_ms NOT NULL"
+            f" AND (SELECT {_MISSED} FROM approvals WHERE id = approval_id))",
+            (approval_id,),
+        )
 
     def next_edit(self, channel: str) -> tuple[int, Shown] | None:
         """The soonest, with the time when it is due."""
@@ -103,9 +202,22 @@ class Outbox:
     ) -> list[Shown]:
         """The one that a reply quotes, and those still open at `since_ms`, if with that `code`."""
         recent = "SELECT id FROM approvals WHERE code = ifnull(?, code) AND ends_ms > ?"
-        by_ref = "SELECT approval_id FROM prompts WHERE channel = ? AND ref = ?"
-        condition = f"+channel = ? AND tried AND approval_id IN ({recent} UNION {by_ref})"
+        condition = f"+channel = ? AND tried AND approval_id IN ({recent} UNION {_BY_REF})"
         return self._shown(condition, channel, code, since_ms, channel, quoted)
+
+    def questions(self, channel: str, since_ms: int, quoted: str | None) -> list[Shown]:
+        recent = "SELECT id FROM approvals WHERE code NOT NULL AND ends_ms > ?"
+        condition = f"+channel = ? AND tried AND approval_id IN ({recent} UNION {_BY_REF})"
+        return self._shown(f"{condition} AND {_IS_QUESTION}", channel, since_ms, channel, quoted)
+
+    def is_shown(self, channel: str, approval_id: str) -> bool:
+        return bool(
+            self._shown("channel = ? AND approval_id = ? AND ref NOT NULL", channel, approval_id)
+        )
+
+    def answerable(self, channel: str, now_ms: int) -> list[Request]:
+        shown = self.shown(channel, now_ms, None)
+        return [item.request for item in shown if item.ref and item.request.is_pending(now_ms)]
 
     def was_offered(self, channel: str, approval_id: str) -> bool:
         return bool(self._shown("channel = ? AND approval_id = ? AND tried", channel, approval_id))
@@ -115,11 +227,14 @@ class Outbox:
 
     def _shown(self, condition: str, *values: object) -> list[Shown]:
         rows = self._db.execute(
-            f"SELECT ref, sent_ms, service_ms, replied, tried, {REQUEST_COLUMNS} FROM {_JOINED}"
-            f" WHERE {condition} ORDER BY sent_ms, prompts.rowid",
+            f"SELECT ref, sent_ms, service_ms, replied, tried, earlier, {REQUEST_COLUMNS}"
+            f" FROM {_JOINED} WHERE {condition} ORDER BY sent_ms, prompts.rowid",
             values,
         )
-        return [Shown(request_from(row[5:]), *row[:5]) for row in rows]
+        return [
+            Shown(request_from(row[6:]), *row[:5])._replace(earlier=decode_selections(row[5]))
+            for row in rows
+        ]
 
     def _set(self, channel: str, approval_id: str, changes: str, *values: object) -> None:
         query = f"UPDATE prompts SET {changes} WHERE channel = ? AND approval_id = ?"

@@ -1,7 +1,6 @@
 """The one person whom a gateway serves, its signing key and their settings."""
 
 import hmac
-import sqlite3
 
 import msgspec
 
@@ -9,10 +8,11 @@ from actors.ports import Entropy
 from events.moments import Moment
 from events.policy import Policy
 from pagr.gateway.settings import Settings
+from pagr.gateway.store.connections import Queries
 
 
 class Owner:
-    def __init__(self, db: sqlite3.Connection) -> None:
+    def __init__(self, db: Queries) -> None:
         self._db = db
 
     def establish(self, entropy: Entropy, policy: Policy) -> None:

@@ -1,16 +1,16 @@
 """The runs that this gateway started, and the orders about them that are on their way."""
 
-import sqlite3
 from typing import Literal, NamedTuple
 
 import msgspec
 
 from events.wire.reports import Session
+from pagr.gateway.store.connections import Queries
 
 ACTIVE = ("starting", "working", "waiting_for_approval", "waiting_for_user")
 
 
-class Run(NamedTuple):
+class StoredRun(NamedTuple):
     device_id: str
     channel: str | None  # Where it was last spoken to. None for the dashboard.
     session: Session
@@ -32,17 +32,17 @@ class RunOrder(NamedTuple):
 
 
 class Runs:
-    def __init__(self, db: sqlite3.Connection) -> None:
+    def __init__(self, db: Queries) -> None:
         self._db = db
 
-    def find(self, session_id: str) -> Run | None:
+    def find(self, session_id: str) -> StoredRun | None:
         return next(iter(self._select("id = ?", session_id)), None)
 
-    def recent(self, most: int = 50) -> list[Run]:
+    def recent(self, most: int = 50) -> list[StoredRun]:
         """Those at work, and then the newest."""
         return self._select("true ORDER BY active DESC, rowid DESC LIMIT ?", most)
 
-    def latest(self, device_id: str, project_id: str, provider: str | None) -> Run | None:
+    def latest(self, device_id: str, project_id: str, provider: str | None) -> StoredRun | None:
         """One at work, or else the newest. A start that is about to be refused comes second."""
         condition = (
             "device_id = ? AND project_id = ? AND provider = ifnull(?, provider)"
@@ -50,10 +50,10 @@ class Runs:
         )
         return next(iter(self._select(condition, device_id, project_id, provider)), None)
 
-    def active(self, device_id: str) -> list[Run]:
+    def active(self, device_id: str) -> list[StoredRun]:
         return self._select("active AND device_id = ?", device_id)
 
-    def save(self, run: Run) -> None:
+    def save(self, run: StoredRun) -> None:
         session = run.session
         keys = (
             session.session_id,
@@ -73,9 +73,10 @@ class Runs:
 
     def forget(self, session_id: str) -> None:
         self._db.execute("DELETE FROM runs WHERE id = ?", (session_id,))
+        self._db.execute("DELETE FROM exchanges WHERE session_id = ?", (session_id,))
 
     def note_message(self, channel: str, ref: str, session_id: str) -> None:
-        query = "INSERT OR REPLACE INTO run_messages VALUES (?, ?, ?)"
+        query = "INSERT OR REPLACE INTO run_messages (channel, ref, session_id) VALUES (?, ?, ?)"
         self._db.execute(query, (channel, ref, session_id))
 
     def subject_of(self, channel: str, ref: str | None) -> str | None:
@@ -94,9 +95,9 @@ class Runs:
     def end_order(self, key: str) -> bool:
         return self._db.execute("DELETE FROM run_orders WHERE key = ?", (key,)).rowcount == 1
 
-    def _select(self, condition: str, *values: object) -> list[Run]:
+    def _select(self, condition: str, *values: object) -> list[StoredRun]:
         query = f"SELECT device_id, channel, session, told_turn FROM runs WHERE {condition}"
         return [
-            Run(device_id, channel, msgspec.json.decode(session, type=Session), told_turn)
+            StoredRun(device_id, channel, msgspec.json.decode(session, type=Session), told_turn)
             for device_id, channel, session, told_turn in self._db.execute(query, values)
         ]

@@ -16,10 +16,11 @@ from events.wire.frames import (
     MAX_FRAME_BYTES,
     PROTOCOL_VERSION,
 )
-from pagr.gateway.bridges import Bridges
+from pagr.gateway.bridges.pairing import start_pairing
+from pagr.gateway.bridges.sessions import Bridges
 from pagr.gateway.context import Context
-from pagr.gateway.pairing import start_pairing
 from pagr.gateway.store.attempts import TooManyAttempts
+from pagr.gateway.store.patience import patient_transaction
 
 BRIDGE_ROUTE = "/v1/bridge"
 
@@ -65,7 +66,8 @@ def bridge_routes(context: Context, bridges: Bridges) -> list[BaseRoute]:
         if asked.protocol_version not in (None, PROTOCOL_VERSION):
             return _json({"error": f"This gateway speaks protocol {PROTOCOL_VERSION}."}, 426)
         try:
-            offer = start_pairing(context, asked.device_name, asked.public_key)
+            async with patient_transaction(context.store):
+                offer = start_pairing(context, asked.device_name, asked.public_key)
         except TooManyAttempts as error:
             headers = {"Retry-After": str(error.seconds)}
             return _json({"error": f"{error.message} {error.hint}"}, 429, headers)
@@ -80,10 +82,18 @@ def bridge_routes(context: Context, bridges: Bridges) -> list[BaseRoute]:
         user_id, keys = context.store.owner.user_id(), bridges.notary.server_keys
         return _json(wire.PairingStatus("completed", found.device_id, user_id, url, keys, True))
 
+    async def withdraw(request: Request) -> Response:
+        pairings, pairing_id = context.store.pairings, request.path_params["pairing_id"]
+        if pairings.find(pairing_id, context.wall_ms()):
+            async with patient_transaction(context.store):
+                pairings.withdraw(pairing_id)
+        return Response(status_code=204)
+
     return [
         WebSocketRoute(BRIDGE_ROUTE, link),
         Route(wire.START_ROUTE, start, methods=["POST"]),
         Route(wire.STATUS_ROUTE, status),
+        Route(wire.STATUS_ROUTE, withdraw, methods=["DELETE"]),
     ]
 
 

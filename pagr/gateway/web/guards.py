@@ -5,14 +5,16 @@ from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
-from pagr.gateway.access.sites import known_sites
+from pagr.gateway.access.sites import WebAddress, known_sites
 from pagr.gateway.context import Context
+from pagr.gateway.web import assets
 
 HEALTH_ROUTE = "/healthz"
 
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self';"
+        " manifest-src 'self'; worker-src 'self';"
         " connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
     ),
     "Cache-Control": "no-store",
@@ -24,8 +26,9 @@ _HEADERS = {
     "X-Robots-Tag": "noindex",
 }
 _UNKNOWN_HOST = """\
-This gateway is not set up to answer at this address.
-On its machine, run: pagr settings set public-url https://THIS-ADDRESS
+This gateway is not set up to answer at this address. If it has moved, open its new one.
+To use this one, run on its machine: pagr settings set public-url https://THIS-ADDRESS
+Or, for an address on your tailnet: pagr expose
 """
 
 
@@ -45,11 +48,15 @@ class Guards:
             await (WebSocketClose() if "origin" in headers else self._app)(scope, receive, send)
             return
         sites = known_sites(self._context.store.owner.settings().public_url, self._context.port)
-        site = next((site for site in sites if site.is_host(headers.get("host", ""))), None)
+        left, until_ms = self._context.address_left
+        served = [*sites, WebAddress(left)] if self._context.now_ms() < until_ms else sites
+        site = next((site for site in served if site.is_host(headers.get("host", ""))), None)
 
         async def send_guarded(message: Message) -> None:
             if message["type"] == "http.response.start":
                 MutableHeaders(scope=message).update(_HEADERS)
+                if message["status"] == 200 and scope["path"].startswith(f"{assets.PATH}/"):
+                    MutableHeaders(scope=message)["Cache-Control"] = "max-age=31536000, immutable"
             await send(message)
 
         app = self._app
@@ -58,5 +65,5 @@ class Guards:
         elif headers.get("origin", site.origin) != site.origin:
             refusal = "This came from another site, or a proxy did not pass on the Host header.\n"
             app = PlainTextResponse(refusal, 403)
-        scope["state"] = {**scope.get("state", {}), "site": site}
+        scope["state"] = {**scope.get("state", {}), "site": site, "was_left": site not in sites}
         await app(scope, receive, send_guarded)

@@ -2,17 +2,17 @@
 
 import hmac
 from collections.abc import Awaitable, Callable
-from urllib.parse import parse_qsl
 
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
-from starlette.routing import Route
 
 from events.errors import PagrError
-from pagr.gateway.access.sites import Site
+from events.text import one_line
+from pagr.gateway.access.sites import WebAddress, known_sites
 from pagr.gateway.context import Context
 from pagr.gateway.store.attempts import TooManyAttempts
 from pagr.gateway.web.rendering import NOTICES, render
+from pagr.gateway.web.responses import Refusal
 
 SESSION_MS = 30 * 86_400_000
 CONFIRMED_MS = 300_000
@@ -22,7 +22,7 @@ class Visit:
     def __init__(self, context: Context, request: Request, form: dict[str, str]) -> None:
         self.request = request
         self.form = form
-        self.site: Site = request.state.site
+        self.site: WebAddress = request.state.site
         self._context = context
         self._tokens = context.store.tokens
         # Cookies ignore ports, so two gateways on one host need different names.
@@ -42,17 +42,24 @@ class Visit:
 
     def sign_in(self) -> None:
         """With a new cookie, so that one planted beforehand gains nothing."""
-        self.sign_out()
-        self._tokens.add("session", self.browser, self._context.wall_ms(), SESSION_MS)
+        before, now_ms = self.browser, self._context.wall_ms()
+        self._end_session()
+        self._tokens.add("session", self.browser, now_ms, SESSION_MS)
+        self._tokens.place_session(self.browser, self._place(self.site), now_ms, SESSION_MS)
+        self._context.store.subscriptions.hand_over(before, self.browser, self.csrf)
 
     def sign_out(self) -> None:
-        self._tokens.spend("session", self.browser, self._context.wall_ms())
-        self.browser = self._context.entropy.token(64)
+        """At `localhost` and `127.0.0.1` one browser has two cookies, and shows us only one."""
+        local = known_sites(None, self._context.port)
+        for other in local if self.site in local else ():
+            if other != self.site:
+                self._tokens.end_sessions_at(self._place(other))
+        self._end_session()
 
-    def confirm(self, subject: str) -> None:
+    def confirm(self, subject: str, life_ms: int = CONFIRMED_MS) -> None:
         """Remember that this browser has just re-authenticated, for this one subject."""
         now_ms = self._context.wall_ms()
-        self._tokens.add("confirmed", f"{subject} {self.browser}", now_ms, CONFIRMED_MS)
+        self._tokens.add("confirmed", f"{subject} {self.browser}", now_ms, life_ms)
 
     def has_confirmed(self, subject: str) -> bool:
         return self._tokens.holds("confirmed", f"{subject} {self.browser}", self._context.wall_ms())
@@ -72,11 +79,15 @@ class Visit:
             waiting=self._context.store.approvals.count_pending(self._context.now_ms()) * signed_in,
             notice=NOTICES.get(self.request.query_params.get("done", "")),
             error=error,
+            moved_to=self._context.link_base() if self.request.state.was_left else None,
             **values,
         )
+        if error is None:
+            return HTMLResponse(html, status)
+        words = one_line(f"{error.message} {error.hint}".strip())
         if isinstance(error, TooManyAttempts):
-            return HTMLResponse(html, 429, {"Retry-After": str(error.seconds)})
-        return HTMLResponse(html, 400 if error and status == 200 else status)
+            return Refusal(html, words, 429, {"Retry-After": str(error.seconds)})
+        return Refusal(html, words, 400 if status == 200 else status)
 
     def dead_end(self, status: int, title: str, advice: str) -> Response:
         return self.page("dead_end.html", None, status, title=title, advice=advice)
@@ -88,40 +99,18 @@ class Visit:
                 self._cookie_name, self.browser, seconds, secure=secure, httponly=True
             )
 
+    def _end_session(self) -> None:
+        self._tokens.spend("session", self.browser, self._context.wall_ms())
+        self.browser = self._context.entropy.token(64)
 
-def go_to(path: str, done: str | None = None) -> Response:
-    return RedirectResponse(f"{path}?done={done}" if done else path, 303)
+    def _place(self, site: WebAddress) -> str:
+        return f"{site.name} {self.request.headers.get('user-agent', '')}"
+
+
+def go_to(path: str, done: str | None = None, at: str | None = None) -> Response:
+    """`at` is the id of the part of that page that `done` is about."""
+    query = (f"?done={done}" if done else "") + (f"&at={at}#{at}" if at else "")
+    return RedirectResponse(path + query, 303)
 
 
 Handler = Callable[[Visit], Awaitable[Response]]
-
-
-class Pages:
-    """Collects routes. Each needs a session unless it says otherwise, and each POST a token."""
-
-    def __init__(self, context: Context) -> None:
-        self.routes: list[Route] = []
-        self._context = context
-
-    def get(self, path: str, handler: Handler, public: bool = False) -> None:
-        self._add("GET", path, handler, public)
-
-    def post(self, path: str, handler: Handler, public: bool = False) -> None:
-        self._add("POST", path, handler, public)
-
-    def _add(self, method: str, path: str, handler: Handler, public: bool) -> None:
-        async def endpoint(request: Request) -> Response:
-            body = await request.body() if method == "POST" else b""
-            visit = Visit(self._context, request, dict(parse_qsl(body.decode(errors="replace"))))
-            has_token = hmac.compare_digest(visit.field("csrf").encode(), visit.csrf.encode())
-            if not (public or visit.is_signed_in):
-                response = go_to("/sign-in")
-            elif method == "POST" and not has_token:
-                advice = "Nothing was done. Go back, reload the page and try again."
-                response = visit.dead_end(403, "That page is out of date", advice)
-            else:
-                response = await handler(visit)
-            visit.keep_cookie(response)
-            return response
-
-        self.routes.append(Route(path, endpoint, methods=[method]))

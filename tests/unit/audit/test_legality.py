@@ -170,3 +170,8 @@ def test_every_violation_is_listed_and_belongs_to_its_story(log):
     audit, stories = replayed(log.folder)
     assert len(audit.violations) == 150
     assert [story.violations for story in stories] == [[found] for found in audit.violations]
+
+
+def test_a_decision_that_was_not_offered(log):
+    log.write(replace(allow(log.ask(B)), option="later"))
+    assert faults(log) == ["its decision was not one of its options"]

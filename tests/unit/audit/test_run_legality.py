@@ -4,7 +4,7 @@ import msgspec
 import pytest
 from msgspec.structs import replace
 
-from actors.transport.news import News
+from actors.transport.uplink.unsent import UnsentReports
 from events.messages import Stop
 from events.runs import RECENT_RUNS
 from events.stored import RunEnded, RunInstructed, RunOpened, RunStarted
@@ -66,7 +66,7 @@ def test_old_runs_are_forgotten_and_the_rest_fit_a_frame(log):
 
     listed = listed_sessions(log.book)
     assert len(listed) == RECENT_RUNS + 1 and listed[0].session_id == at_work
-    news = News(log.book)
+    news = UnsentReports(log.book)
     news.add_heartbeat()
     assert news.take().active_sessions == 1
     assert listed[-1].result and len(msgspec.json.encode(listed)) < 128 << 10

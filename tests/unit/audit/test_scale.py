@@ -4,8 +4,14 @@ import tracemalloc
 import pytest
 
 from events import book
-from pagr.audit import replay, shelf
+from pagr.audit import finished, replay
 from pagr.audit.chain import read_chain
+from pagr.audit.selection import Selection
+from pagr.cli.log_source import LogSource
+from pagr.cli.review_history import print_history
+from pagr.cli.review_source import reviewing
+from pagr.cli.review_stats import print_stats
+from pagr.state.home import Home
 from tests.unit.audit.reading import replayed
 from tools.bench.large_log import write_large_log
 
@@ -14,7 +20,7 @@ from tools.bench.large_log import write_large_log
 def small_bounds(monkeypatch):
     monkeypatch.setattr(book, "RECENT_APPROVALS", 5)
     monkeypatch.setattr(replay, "_CLOSED_KEPT", 20)
-    monkeypatch.setattr(shelf, "_STORIES_IN_MEMORY", 7)
+    monkeypatch.setattr(finished, "_STORIES_IN_MEMORY", 7)
 
 
 @pytest.mark.parametrize("stuck", [False, True])
@@ -32,6 +38,24 @@ def test_memory_does_not_grow_with_the_log(tmp_path, small_bounds, stuck):
             tracemalloc.stop()
 
     assert peak(6000) < 1.5 * peak(1000)
+
+
+@pytest.mark.parametrize("show", [print_history, print_stats])
+def test_nor_does_it_for_the_day_in_review(tmp_path, small_bounds, capfd, show):
+    def peak(events):
+        log = LogSource(tmp_path / str(events), lambda: False)
+        write_large_log(log.folder, events, False)
+        tracemalloc.start()
+        try:
+            with reviewing(Home.locate(), log, Selection()) as source:
+                show(source, True)
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    peak(500)  # What is loaded or cached on first use does not count.
+    assert peak(3000) < 1.5 * peak(600)
+    assert '"allowed"' in capfd.readouterr().out
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -1,8 +1,12 @@
+import time
+import timeit
+from functools import partial
+
 import pytest
 
 from actors.classifier.core import classify
 from events.actions import Place, RunCommand
-from pagr.filesystem import LocalFilesystem
+from pagr.system.filesystem import LocalFilesystem
 
 
 @pytest.fixture
@@ -28,3 +32,15 @@ def rate(place):
         return verdict
 
     return rate
+
+
+@pytest.fixture
+def cost():
+    """The best of three, at sizes that differ so that none is cached. timeit stops the collector,
+    one pass of which can outlast the work in a process that holds the whole suite."""
+
+    def cost(work, size):
+        runs = (partial(work, size + more) for more in (0, 20, 40))
+        return min(timeit.timeit(run, timer=time.thread_time, number=1) for run in runs)
+
+    return cost

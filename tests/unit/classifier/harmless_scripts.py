@@ -7,7 +7,7 @@ slash other than in `/dev/null`. No loop is endless. Keep it so when adding a fo
 from random import Random
 
 STAND_INS = ("ls", "cat", "wc", "sort", "head", "grep", "git", "mystery", "sudo")
-FILES = ("a", "b", "ab", "c d", ".hidden")
+FILES = ("a", "b", "ab", "c d", ".hidden", "sub/a")
 
 _DISCARD = "\ue000"  # Stands for the redirect to `/dev/null` until noise can no longer split it.
 _READS = (
@@ -73,17 +73,20 @@ class ScriptWriter:
         random = self._random
         if depth < 2 and self._dares():
             return self._fill(_COMPOUNDS, depth)
-        words = random.choice(_OTHERS if self._dares() else _READS).split()
-        words = [self._respell(word) for word in words]
+        words = [self._respell(word) for word in self._first_words()]
         for _ in range(random.randint(0, 2)):
             substitutes = depth < 2 and self._dares()
-            words.append(
-                self._fill(_SUBSTITUTIONS, depth) if substitutes else random.choice(_WORDS)
-            )
+            words.append(self._fill(_SUBSTITUTIONS, depth) if substitutes else self._argument())
         if random.random() < 0.25:
             redirect = random.choice(_WRITES if self._dares() else _QUIET_REDIRECTS)
             words.insert(random.randint(0, len(words)), redirect)
         return random.choice((" ", " ", " ", "\t", " \\\n")).join(words)
+
+    def _first_words(self) -> list[str]:
+        return self._random.choice(_OTHERS if self._dares() else _READS).split()
+
+    def _argument(self) -> str:
+        return self._random.choice(_WORDS)
 
     def _respell(self, word: str) -> str:
         if self._random.random() < 0.85:

@@ -4,8 +4,8 @@ import re
 import shlex
 from random import Random
 
-from actors.classifier.budget import Budget
 from actors.classifier.shell import parsing
+from actors.classifier.shell.budget import Budget
 
 SEPARATORS = (" && ", " || ", "; ", " | ", "\n", " & ")
 # WORDS stands for a command's words, QUOTED for it as one argument, and TEXT for it as written.

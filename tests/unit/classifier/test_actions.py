@@ -18,7 +18,7 @@ from events.actions import (
     WidenSandbox,
 )
 from events.verdict import Evidence
-from pagr.filesystem import LocalFilesystem
+from pagr.system.filesystem import LocalFilesystem
 
 
 def files(op, *paths):

@@ -6,7 +6,7 @@ from actors.classifier.actor import Classifier
 from actors.mailbox import Mailbox
 from events.actions import RunCommand
 from events.messages import Placed, ToLedger
-from pagr.filesystem import LocalFilesystem
+from pagr.system.filesystem import LocalFilesystem
 from tests.samples import PROJECT, rated
 
 

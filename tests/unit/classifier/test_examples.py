@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from events.actions import AccessFiles, FileAccess
+from events.actions import AccessFiles, FileAccess, UseTool
 
 CASES = [
     json.loads(line)
@@ -14,7 +14,16 @@ CASES = [
 ]
 
 
-@pytest.mark.parametrize("case", CASES, ids=lambda case: case.get("command") or case["path"])
-def test_tier_is_within_its_bounds(rate, case):
-    action = case.get("command") or AccessFiles((FileAccess(case["path"], case["op"]),))
-    assert case["min"] <= rate(action).tier <= case["max"]
+def action_of(case):
+    if "tool" in case:
+        return UseTool(case["tool"], json.dumps(case["input"]))
+    return case.get("command") or AccessFiles((FileAccess(case["path"], case["op"]),))
+
+
+@pytest.mark.parametrize(
+    "case", CASES, ids=lambda case: case.get("command") or case.get("path") or case["tool"]
+)
+def test_tier_is_within_its_bounds_and_secrets_are_hidden(rate, case):
+    verdict = rate(action_of(case))
+    assert case["min"] <= verdict.tier <= case["max"]
+    assert [secret for secret in case.get("hidden", ()) if secret in repr(verdict)] == []

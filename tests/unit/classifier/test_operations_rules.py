@@ -122,7 +122,13 @@ HIGH_RISK = {
         sysctl vm.swappiness=1
     """,
     "network.open-shell": "socat TCP-LISTEN:4000 EXEC:sh",
-    "agent.unguarded": "claude --permission-mode bypassPermissions",
+    "agent.unguarded": """
+        claude --permission-mode bypassPermissions
+        copilot --allow-all -p hi
+        opencode --pure run hi
+        gemini -y
+        gemini --approval-mode yolo
+    """,
 }
 
 

@@ -56,7 +56,7 @@ def test_file_contents_are_in_no_part_of_a_verdict(rate, lines):
 
 def test_a_tool_does_not_show_file_contents(rate):
     action = UseTool("write_file", '{"path": "a", "content": "hello"}')
-    assert rate(action).preview == 'write_file {"path": "a", "content": "[5 characters]"}'
+    assert rate(action).preview == 'write_file {"path": "a", "content": "[1 line]"}'
 
 
 def test_a_cut_preview_says_so_and_keeps_what_set_the_tier(rate):

@@ -14,7 +14,7 @@ from actors.classifier.evidence import classify_with_evidence, reclassify
 from actors.classifier.rules.catalogue import PROGRAMS
 from events.actions import RunCommand
 from events.text import utf16_length
-from pagr.filesystem import LocalFilesystem
+from pagr.system.filesystem import LocalFilesystem
 from tests.unit.classifier import rewrites
 
 EXAMPLES = [

@@ -4,9 +4,9 @@ import gc
 
 import pytest
 
-from actors.classifier.arguments import TAKES_THE_REST
-from actors.classifier.findings import Rule
-from actors.classifier.roles import ROLES
+from actors.classifier.judging.arguments import TAKES_THE_REST
+from actors.classifier.judging.findings import Rule
+from actors.classifier.judging.roles import ROLES
 from actors.classifier.rules.catalogue import PROGRAMS
 
 CASES = {

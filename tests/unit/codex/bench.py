@@ -1,4 +1,4 @@
-"""The real desk and ledger rules, with no disk, beside a fake app-server with no socket."""
+"""The real waiters and ledger rules, with no disk, beside a fake app-server with no socket."""
 
 import itertools
 import json
@@ -9,16 +9,19 @@ import trio
 from msgspec.structs import replace
 
 from actors.mailbox import Mailbox
-from actors.transport.desk import Desk
+from actors.transport.port import RequestHistory
+from actors.transport.waiting.waiters import Waiters
 from events.book import Book
 from events.decide import decide
+from events.inquiries import Inquiry
 from events.lifecycle import outcome_of
 from events.messages import Due, NotTaken, Respond, ToLedger, ToRegistry
 from events.moments import Moment
 from events.stored import ApprovalEvent, ProjectRegistered, tag_of
-from pagr.agents.codex.rpc import Client, Disconnected
+from pagr.agents.codex.rpc import Client
 from pagr.agents.codex.server import Server
 from pagr.agents.codex.waits import Waits
+from pagr.agents.lines import Disconnected
 from tests.samples import PROJECT, rated
 
 ROOT = "/home/sam/api"
@@ -46,6 +49,17 @@ class FakeAppServer:
         self.answers = []  # All that the client sent, apart from its calls.
         self.calls = []
         self.subscribed = False
+        self.turn = None  # The newest.
+        self.started = []  # The turns that the client asked for.
+        self.refused = set()  # Methods.
+        self.preview = ""
+        self.settings = {
+            "model": "their-model",
+            "reasoningEffort": "medium",
+            "approvalPolicy": "on-request",
+            "sandbox": {"type": "readOnly"},
+            "collaborationMode": {"mode": "plan"},
+        }
         self._ids = itertools.count()
         self._to_client = None
 
@@ -119,6 +133,11 @@ class FakeAppServer:
         self.set_status({"type": "idle"})
         self.notify("turn/completed", turn={"id": TURN, "status": status})
 
+    def take_turn(self, turn_id, *items):
+        self.set_status({"type": "active"})
+        self.turn = {"id": turn_id, "status": "completed", "items": items}
+        self.set_status({"type": "idle"})
+
     def decisions(self):
         return [(answer["id"], answer["result"]["decision"]) for answer in self.answers]
 
@@ -126,7 +145,19 @@ class FakeAppServer:
         method = call["method"]
         self.calls.append(method)
         thread = {"cwd": self.folder, "status": self.status, "ephemeral": self.ephemeral}
-        result = {"data": [THREAD]} if method == "thread/loaded/list" else {"thread": thread}
+        thread["preview"] = self.preview
+        if method in self.refused:
+            self.emit({"id": call["id"], "error": {"code": -32600, "message": "No."}})
+            return
+        if method == "turn/start":
+            self.started.append(call["params"])
+        items = self.turn["items"] if self.turn else ()
+        result = {
+            "thread/loaded/list": {"data": [THREAD]},
+            "thread/turns/list": {"data": [self.turn] if self.turn else []},
+            "thread/items/list": {"data": [{"item": item} for item in items[::-1]]},
+            "config/read": {"config": {"model_reasoning_effort": "high"}},
+        }.get(method) or self.settings | {"cwd": self.folder, "thread": thread}
         if "initialTurnsPage" in call.get("params", {}):
             if self.oversized:
                 self.hang_up()
@@ -145,6 +176,9 @@ class Bridge:
         self.book.apply(ProjectRegistered(PROJECT))
         self.asks = []
         self.tags = []
+        self.ended_sessions = []
+        self.closings = []
+        self.resumable = None
         self._nursery = nursery
         self._codex = codex
         self._ids = itertools.count()
@@ -165,11 +199,15 @@ class Bridge:
             self.book.apply(event)
             self.tags.append(tag_of(event).removeprefix("approval."))
             if isinstance(event, ApprovalEvent):
-                self.desk.update(self.book.find(event.approval_id))
+                self.waiters.update(self.book.find(event.approval_id))
 
-    def text(self, decision, number=0):
+    def text(self, decision, number=0, **answer):
         binding = self.book.find(f"apr_{number}").request.binding
-        self.post(Respond(0, "command", binding, decision, "text"))
+        self.post(Respond(0, "command", binding, decision, "text", **answer))
+
+    async def terminal_result(self, provider, session_id, folder, words, turn_id, resumable):
+        self.closings.append(words)
+        self.resumable = resumable
 
     def expire(self):
         for request in self.book.pending():
@@ -187,24 +225,28 @@ class Bridge:
 
     async def _run(self, task_status):
         registry, ledger = Mailbox(ToRegistry, math.inf), Mailbox(ToLedger, math.inf)
-        self.desk = Desk(self.book, registry, ledger, self)
-        self.desk.expect_returns()
+        self.waiters = Waiters(self.book, registry, ledger, self)
+        self.waiters.expect_returns()
         async with trio.open_nursery() as nursery:
             self._life = nursery.cancel_scope
-            waits = Waits(self.desk, self.book, b"key", nursery)
-            self.server = Server(self._codex.connect, waits)
+            waits = Waits(self.waiters, RequestHistory(self.book), b"key", nursery, self._end)
+            self.server = Server(self._codex.connect, waits, self)
             nursery.start_soon(self.server.run)
-            nursery.start_soon(self.desk.abandon_absentees)
+            nursery.start_soon(self.waiters.abandon_absentees)
             nursery.start_soon(self._place, registry)
             task_status.started()
             while True:
                 self.post(await ledger.receive())
+
+    async def _end(self, session_id):
+        self.ended_sessions.append(session_id)
 
     async def _place(self, registry):
         while True:
             ask = await registry.receive()
             self.asks.append(ask)
             if ask.project_dir == ROOT:
-                self.post(replace(rated(), asker=ask.asker))
+                inquiry = ask.action if isinstance(ask.action, Inquiry) else None
+                self.post(replace(rated(), asker=ask.asker, inquiry=inquiry))
             else:
-                self.desk.not_taken(NotTaken(ask.asker.request_id, ask.project_dir))
+                self.waiters.not_taken(NotTaken(ask.asker.request_id, ask.project_dir))

@@ -13,16 +13,16 @@ from events.actions import AccessFiles, Fetch, FileAccess, RunCommand, UseTool, 
 from events.base import Receipt
 from pagr.agents.codex import rollout
 from pagr.agents.codex.commands import script_of
-from pagr.agents.codex.hook_input import HookInput, action_for
-from pagr.agents.codex.items import Item, Outcome, outcome_of, subject_of
+from pagr.agents.codex.hook_input import CodexInput, action_for, details_of
+from pagr.agents.codex.items import Item, ItemOutcome, outcome_of, subject_of
 from pagr.agents.codex.questions import question_in
-from pagr.agents.codex.rpc import Message
+from pagr.agents.codex.rpc import RpcMessage
 from pagr.agents.inputs import UnreadableInput
 
 
 def question(kind, subjects=(), /, **params):
     params = msgspec.Raw(json.dumps({"threadId": "t", "itemId": "i", **params}).encode())
-    return question_in(Message(0, f"item/{kind}/requestApproval", params), subjects)
+    return question_in(RpcMessage(0, f"item/{kind}/requestApproval", params), subjects)
 
 
 def file_change(*changes):
@@ -30,7 +30,7 @@ def file_change(*changes):
 
 
 def hook_action(tool, tool_input):
-    return action_for(HookInput("PermissionRequest", "s", tool_name=tool, tool_input=tool_input))
+    return action_for(CodexInput("PermissionRequest", "s", tool_name=tool, tool_input=tool_input))
 
 
 @pytest.mark.parametrize(
@@ -132,16 +132,16 @@ def test_only_the_permissions_that_are_shown_are_granted():
 @pytest.mark.parametrize(
     ("item", "outcome"),
     [
-        (Item("commandExecution", status="failed"), Outcome("deny")),
-        (Item("fileChange", status="failed"), Outcome("allow", Receipt("failed"))),
+        (Item("commandExecution", status="failed"), ItemOutcome("deny")),
+        (Item("fileChange", status="failed"), ItemOutcome("allow", Receipt("failed"))),
         (
             Item("mcpToolCall", status="failed", error={"message": "user rejected it"}),
-            Outcome("deny"),
+            ItemOutcome("deny"),
         ),
-        (Item("mcpToolCall", status="failed", error={}), Outcome("allow", Receipt("failed"))),
+        (Item("mcpToolCall", status="failed", error={}), ItemOutcome("allow", Receipt("failed"))),
         (
             Item("commandExecution", status="failed", exit_code=1 << 40),
-            Outcome("allow", Receipt("failed")),
+            ItemOutcome("allow", Receipt("failed")),
         ),
         (Item("commandExecution", status="paused"), None),
     ],
@@ -192,3 +192,37 @@ def test_a_rollout_that_cannot_be_read_is_no_evidence(tmp_path):
     for name in ("pipe", "junk", "missing", ".", "\0"):
         assert not rollout.is_headless(f"{tmp_path}/{name}")
         assert rollout.receipt(f"{tmp_path}/{name}", "call-1") is None
+
+
+def test_a_file_change_has_counts_and_keeps_its_text_out_of_the_action():
+    subject = file_change(
+        {"path": "/a", "kind": {"type": "update"}, "diff": "@@ -1 +1,2 @@\n---x\n+private\n+b\n"},
+        {"path": "/b", "kind": {"type": "add"}, "diff": "-one\n@@two\n"},
+        {"path": "/c", "kind": {"type": "delete"}, "diff": "+gone"},
+    )
+
+    asked = question("fileChange", [subject], reason="To tidy")
+
+    assert asked.action.files == (
+        FileAccess("/a", "edit", 2, 1),
+        FileAccess("/b", "write", 2),
+        FileAccess("/c", "delete", removed=1),
+    )
+    assert asked.details.claim == "To tidy"
+    assert asked.details.diff().endswith("+++ /b\n@@\n+-one\n+@@two\n--- /c\n+++ /c\n@@\n-+gone")
+
+
+def test_a_patch_through_the_hook_has_counts_and_a_diff():
+    lines = ["*** Begin Patch", "*** Update File: a", "-old", "+new", "@@ def f", "+more"]
+    lines += ["*** Delete File: b", "*** Add File: c", "+one", "*** End Patch", ""]
+    tool_input = {"command": "\n".join(lines)}
+    event = CodexInput("PermissionRequest", "s", tool_name="apply_patch", tool_input=tool_input)
+
+    assert action_for(event).files == (
+        FileAccess("a", "edit", 2, 1),
+        FileAccess("b", "delete"),
+        FileAccess("c", "write", 1),
+    )
+    assert (
+        details_of(event).diff().startswith("--- a\n+++ a\n@@\n-old\n+new\n@@ def f\n+more\n--- b")
+    )

@@ -9,7 +9,7 @@ import trio
 from trio_websocket import wrap_server_stream
 
 from pagr.agents.codex import control_socket
-from pagr.agents.codex.rpc import Disconnected
+from pagr.agents.lines import Disconnected
 
 
 @pytest.fixture

@@ -4,6 +4,7 @@ import pytest
 import trio
 
 from events.base import Receipt
+from pagr.agents import inputs
 from tests.unit.codex.bench import COMMAND, ROOT, THREAD, Bridge, FakeAppServer, settle
 
 
@@ -44,10 +45,18 @@ async def test_an_allow_is_sent_once_and_the_thread_is_left_afterwards(clock, br
     assert not codex.subscribed
 
 
+async def test_a_session_ends_when_its_thread_is_unloaded(clock, bridge, codex):
+    for status in ("idle", "notLoaded"):
+        codex.set_status({"type": status})
+    await settle()
+    assert bridge.ended_sessions == [inputs.session_id("codex", THREAD)]
+
+
 async def test_an_idle_server_is_asked_nothing(clock, bridge, codex):
+    codex.take_turn("turn-1")
+    await settle()
+    assert "thread/resume" not in codex.calls
     codex.calls.clear()
-    codex.set_status({"type": "active", "activeFlags": []})
-    codex.end_turn()
     await trio.sleep(900)
     assert codex.calls == []
 

@@ -2,10 +2,10 @@ import subprocess
 
 import pytest
 
-from pagr.filesystem import LocalFilesystem
-from pagr.home import Home
-from pagr.project_file import ProjectFile
-from tools.scratch import Scratch
+from pagr.state.home import Home
+from pagr.state.project_file import ProjectFile
+from pagr.system.filesystem import LocalFilesystem
+from tools.drivers.scratch import Scratch
 
 
 @pytest.fixture

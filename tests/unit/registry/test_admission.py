@@ -5,8 +5,8 @@ import pytest
 from actors.registry.admission import admit_aliases, admit_name
 from actors.registry.refused_roots import RefusedRoots
 from events.errors import Refused
-from pagr.home import Home
-from pagr.project_file import ProjectFile
+from pagr.state.home import Home
+from pagr.state.project_file import ProjectFile
 
 
 def refusal(projects, path, **options):

@@ -6,7 +6,7 @@ import pytest
 
 from events.errors import PagrError
 from events.projects import Project, RepoHint
-from pagr.project_file import ProjectFile
+from pagr.state.project_file import ProjectFile
 
 ID = "proj_1b7e05c93d6a4f2e8c04b7a91f3d2e56"
 RECORD = {
@@ -60,7 +60,7 @@ def test_an_unchanged_file_is_not_read_again(projects, home, monkeypatch):
     store(home, json.dumps({ID: RECORD}))
     os.utime(home.projects, (1, 1))
     first = projects.load()
-    monkeypatch.delattr("pagr.project_file.read_json")
+    monkeypatch.delattr("pagr.state.project_file.read_json")
     assert projects.load() is first
 
 

@@ -1,11 +1,10 @@
 from contextlib import aclosing
-from functools import partial
 
 import httpx
 import pytest
 
-from pagr.gateway.channels.twilio import Twilio, TwilioConfig
-from tools.fake_twilio import NUMBER, PERSON, FakeTwilio
+from pagr.gateway.channels.sms.channel import Twilio, TwilioConfig
+from tools.fakes.fake_twilio import NUMBER, PERSON, FakeTwilio
 
 
 @pytest.fixture
@@ -32,8 +31,7 @@ def answered_by(monkeypatch, config):
 
     def make(handler, config=config):
         with monkeypatch.context() as patch:
-            transport = httpx.MockTransport(handler)
-            patch.setattr(httpx, "AsyncClient", partial(httpx.AsyncClient, transport=transport))
+            patch.setattr("pagr.net.http._Transport", lambda trust: httpx.MockTransport(handler))
             return Twilio(config)
 
     return make

@@ -3,7 +3,7 @@
 import httpx
 import pytest
 
-from tools.fake_twilio import NUMBER, PERSON
+from tools.fakes.fake_twilio import NUMBER, PERSON
 
 TEXT = {"To": PERSON, "From": NUMBER, "Body": "hello"}
 

@@ -1,7 +1,7 @@
 import pytest
 
 from events.errors import BadUsage
-from pagr.gateway.channels.twilio_numbers import read_numbers
+from pagr.gateway.channels.sms.numbers import read_numbers
 
 AMERICAN, BRITISH = "+14155550100", "+447700900000"
 

@@ -8,18 +8,18 @@ import trio
 from msgspec.structs import replace
 
 from pagr.gateway.channels.base import ChannelError, Outgoing
-from pagr.gateway.channels.twilio_inbox import Inbox, consent_in
+from pagr.gateway.channels.sms.inbox import TwilioInbox, consent_in
 from pagr.gateway.conversation.wording import plain
-from tools.fake_twilio import NUMBER, PERSON, STRANGER
+from tools.fakes.fake_twilio import NUMBER, PERSON, STRANGER
 
 DAY = 86_400
 
 
 class Reader:
-    """Keeps the cursor and marks what is read, as a courier does."""
+    """Keeps the cursor and marks what is read, as a worker does."""
 
     def __init__(self, api):
-        self.inbox, self.cursor = Inbox(api), None
+        self.inbox, self.cursor = TwilioInbox(api), None
 
     async def read(self):
         texts, self.cursor = await self.inbox.read(self.cursor)

@@ -7,9 +7,9 @@ import pytest
 from msgspec.structs import replace
 
 from pagr.gateway.channels.base import ChannelError, Outgoing
-from pagr.gateway.channels.twilio import Twilio
+from pagr.gateway.channels.sms.channel import Twilio
 from pagr.gateway.conversation.wording import MAY_REPEAT, plain
-from tools.fake_twilio import PERSON
+from tools.fakes.fake_twilio import PERSON
 
 PROMPT = Outgoing(plain("🔐 Wants to run: a+b & c=d\n"), "key", life_seconds=90)
 FLAGS = ("maybe_sent", "message_rejected", "lasting", "opted_out", "retry_after")

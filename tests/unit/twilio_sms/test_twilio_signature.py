@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from starlette.datastructures import MultiDict
 from twilio.request_validator import RequestValidator
 
-from pagr.gateway.channels.twilio_signature import is_signed, signature
+from pagr.gateway.channels.sms.signature import is_signed, signature
 
 texts = st.text(max_size=12)
 forms = st.lists(st.tuples(st.sampled_from(["Body", "body", "To", "ToCity"]) | texts, texts))

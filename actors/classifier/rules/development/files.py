@@ -1,10 +1,12 @@
 """Creating, moving, deleting and unpacking files."""
 
-from actors.classifier.call import Call
-from actors.classifier.findings import Rule
-from actors.classifier.rules.common import CREATE, DESTROYS, DISK, DROP_DATA, READ
+from actors.classifier.judging.call import Call
+from actors.classifier.judging.common import CREATE, DESTROYS, DISK, DROP_DATA, READ
+from actors.classifier.judging.findings import Rule
+from actors.classifier.judging.rows import Row
+from actors.classifier.judging.table import Subject
+from actors.classifier.shell.origins import within
 from actors.classifier.shell.values import Stream
-from actors.classifier.table import Row, Subject
 
 REMOVE = Rule("file.remove", "B", "deletes files", (DESTROYS,))
 MOVE = Rule("file.move", "B", "moves files")
@@ -20,7 +22,7 @@ def _dd(call: Call) -> None:
     call.note(DISK if any(arg.startswith("of=") for arg in call.args) else COPY)
     for arg in call.args:
         if arg.startswith(("if=", "of=")):
-            call.touch(arg[3:], "read" if arg[0] == "i" else "write")
+            call.touch(within(arg, arg[3:]), "read" if arg[0] == "i" else "write")
 
 
 def _chmod(call: Call) -> None:
@@ -53,6 +55,7 @@ SUBJECT = Subject(
         Row("mkdir", CREATE, "-- -[pv] --parents --verbose -[m]=none", "create"),
         Row("touch", CREATE, "-- -[acm] -[dtr]=none", "create"),
         Row("rm", REMOVE, "-- -[dfiIv] -[rR]:sweep --recursive:sweep --force", "delete"),
+        Row("Remove-Item", REMOVE, "-Recurse:sweep -r:sweep -Force -Path -LiteralPath", "delete"),
         Row("rmdir|unlink|shred|srm", REMOVE, "-- -[ns]=", "delete"),
         Row("rimraf|trash|trash-put|del-cli", REMOVE, "--", "sweep"),
         Row("mv", MOVE, _INTO, "moved* into"),

@@ -2,10 +2,11 @@
 
 import re
 
-from actors.classifier.call import Call
-from actors.classifier.findings import Rule
-from actors.classifier.rules.common import CREDENTIALS, INSTALL, NET, PROD, RELEASE, TEAR_DOWN
-from actors.classifier.table import Row, Subject
+from actors.classifier.judging.call import Call
+from actors.classifier.judging.common import CREDENTIALS, INSTALL, NET, PROD, RELEASE, TEAR_DOWN
+from actors.classifier.judging.findings import Rule
+from actors.classifier.judging.rows import Row
+from actors.classifier.judging.table import Subject
 
 FORGE = Rule("forge.use", "B", "reads or writes on the code host", (NET,))
 BYPASS = Rule("forge.protection", "C", "bypasses or changes a repository's protection", (NET, PROD))

@@ -2,10 +2,9 @@
 
 import re
 
-from actors.classifier.arguments import parse_arguments
-from actors.classifier.call import Call
-from actors.classifier.findings import Rule
-from actors.classifier.rules.common import (
+from actors.classifier.judging.arguments import parse_arguments, parse_flags
+from actors.classifier.judging.call import Call
+from actors.classifier.judging.common import (
     CONTROL,
     CREDENTIALS,
     DESTROYS,
@@ -16,8 +15,11 @@ from actors.classifier.rules.common import (
     UNKNOWN_FLAG,
     WRITE_OUTSIDE,
 )
+from actors.classifier.judging.findings import Rule
+from actors.classifier.judging.rows import Row
+from actors.classifier.judging.table import Subject
 from actors.classifier.shell.values import UNKNOWN, Stream
-from actors.classifier.table import Row, Subject, parse_flags
+from events.containment import folded
 
 COMMIT = Rule("git.commit", "B", "makes a git commit")
 HISTORY = Rule("git.history", "B", "changes git branches or history")
@@ -46,7 +48,7 @@ _PLAIN_SETTING = re.compile(
     r"|rebase\.auto(?:stash|squash)|gc\.auto|(?:branch|tag)\.sort"
 )
 
-_SHOWING = """-- -0 -[abcDEFgimNpPqrRstuvwWz] -M -C -B -[n]= -U0 -U1 -U2 -U3 -U5 -U10 -[SG]=data
+_SHOWING = """-- -0 -[abcDEFgimNpPqrRstuvwWz] -M -C -B -[n]= -U0 -U1 -U2 -U3 -U5 -U10 -[SG]=sought
     -[L]=revision --oneline --graph --decorate --no-decorate --all --branches --tags --remotes
     --stat --shortstat --numstat --dirstat --summary --compact-summary --name-only --name-status
     --raw --patch --no-patch --cached --staged --check --quiet --exit-code --color --no-color
@@ -83,7 +85,8 @@ _LS_FILES = "* -[x]=data --exclude=data -[X]=read --exclude-from=read"
 _OUTPUT = "-[o]=write --output=write --output-directory=write"
 
 
-def _git(call: Call) -> None:
+def _git_options(call: Call) -> None:
+    """Judges those before the subcommand, and takes them away."""
     leading = parse_arguments(call.args, _OPTION_FLAGS, own_operands=0)
     for role, value in leading.values:
         call.treat(role, value)
@@ -94,11 +97,19 @@ def _git(call: Call) -> None:
     if leading.unknown_flags:
         call.note(UNKNOWN_FLAG)
     call.args = leading.rest
+
+
+def _git(call: Call) -> None:
+    if call.args and call.args[0].startswith("-"):
+        _git_options(call)
     subcommand = call.args[0] if call.args else ""
     if subcommand == "push":
         _push(call)
     elif subcommand == "config":
         _config(call)
+    elif subcommand == "stash" and call.args[1:] and call.args[1].startswith("-"):
+        call.args = ["stash", "push", *call.args[1:]]  # `git stash -m list` lists nothing.
+        call.follow_table(OTHER)
     else:
         call.follow_table(OTHER)
     if call.args == ["rev-parse", "--show-toplevel"]:
@@ -149,9 +160,10 @@ def _push(call: Call) -> None:
 
 def push_rule(refspec: str, default_branch: str | None) -> Rule:
     branch = refspec.lstrip("+").rpartition(":")[2].removeprefix("refs/").removeprefix("heads/")
-    if branch == default_branch or _PROTECTED.fullmatch(branch.lower()):
+    name = folded(branch)  # A branch is a file.
+    if (default_branch and name == folded(default_branch)) or _PROTECTED.fullmatch(name):
         return PUSH_PROTECTED
-    if branch.upper() in ("", "HEAD") or branch[0] == "@" or UNKNOWN in branch or "*" in branch:
+    if name in ("", "head") or branch[0] == "@" or UNKNOWN in branch or "*" in branch:
         return PUSH_UNNAMED
     return PUSH_TAGS if _VERSION_TAG.fullmatch(branch) else PUSH
 
@@ -214,11 +226,13 @@ SUBJECT = Subject(
         Row("git merge|revert|cherry-pick|notes|am", HISTORY, _MESSAGE, stdin="data"),
         Row("git switch|reset|update-ref", HISTORY, _MESSAGE, stdin="data"),
         Row("git checkout", HISTORY),
+        Row("git checkout ... .", DISCARD),
+        Row("git checkout|switch --|-f|--force|--discard-changes", DISCARD),
         Row("git stash", HISTORY, _MESSAGE, "data"),
-        Row("git rebase", HISTORY, "-[x]=script --exec=script"),
+        Row("git rebase", HISTORY, "-[x]=script --exec=script --exe=script --ex=script"),
         Row("git branch -m|-M|-c|-f|-u|--move|--force", HISTORY),
         Row("git branch -d|-D|--delete", DISCARD),
-        Row("git reset --hard", DISCARD),
+        Row("git reset --hard|--har|--ha", DISCARD),
         Row("git stash drop|clear", DISCARD),
         Row("git clean", DISCARD, "-[e]=data --exclude=data"),
         Row("git restore", DISCARD, "-- -[s]= --source= -[S]:list --staged:list", "write"),

@@ -2,8 +2,8 @@
 
 import re
 
-from actors.classifier.call import Call
-from actors.classifier.rules.common import (
+from actors.classifier.judging.call import Call
+from actors.classifier.judging.common import (
     CHECK,
     CREDENTIALS,
     DEPLOY,
@@ -16,8 +16,10 @@ from actors.classifier.rules.common import (
     TASK,
     WRAPPER,
 )
+from actors.classifier.judging.rows import Entry, Row
+from actors.classifier.judging.table import Subject
+from actors.classifier.rules.development.choices import check_values, follow_limited, limited
 from actors.classifier.rules.development.task_names import names_a_change, task_rule
-from actors.classifier.table import Entry, Row, Subject
 
 _MANAGERS = "npm|pnpm|yarn|bun"
 # A manager would take the value of another manager's flag for its command.
@@ -34,19 +36,37 @@ _TESTS = """-t=data --testNamePattern=data --test-name-pattern=data --grep=data 
     --bail --runInBand -i --passWithNoTests --no-watch --no-cache --timeout= --no-color
     --testTimeout= --maxWorkers= --project= --reporter= --detectOpenHandles --forceExit
     --concurrent --changed --onlyChanged --findRelatedTests --runTestsByPath --workers= --list
-    --listTests --outputFile=write --coverageDirectory=write --help"""
+    --listTests --outputFile=write --coverageDirectory=write --help --reporters= --json
+    --colors --noStackTrace --logHeapUsage --shard= --retries= --retry= --repeat-each= --recursive
+    --exit --grep-invert=data --max-failures= --last-failed --onlyFailures --selectProjects=
+    --typecheck --no-file-parallelism --exclude=data"""
 _TSC = """--noEmit -p=read --project=read -b --build --pretty --skipLibCheck --strict --incremental
     --listFiles --showConfig --target= --module= --moduleResolution= --jsx= --lib= --declaration
     --noEmitOnError --noUnusedLocals --noImplicitAny --allowJs --checkJs --extendedDiagnostics
-    --esModuleInterop --outDir=write --outFile=write --declarationDir=write"""
+    --esModuleInterop --listFilesOnly --explainFiles --traceResolution --noErrorTruncation --verbose
+    --noUnusedParameters --strictNullChecks --isolatedModules --resolveJsonModule --diagnostics
+    --outDir=write --outFile=write --declarationDir=write"""
 _LINT = """--quiet --max-warnings= --ext= --no-color --cache --max-diagnostics= --verbose
     --fix:write --write:write --apply:write --apply-unsafe:write --output-file=write
-    --diagnostic-level="""
+    --diagnostic-level= -f= --format= --formatter= --reporter= --ignore-pattern=data --color
+    --no-warn-ignored --report-unused-disable-directives --no-error-on-unmatched-pattern
+    --error-on-warnings --deny-warnings"""
+_PRETTIER = """-w:write --write:write -u --ignore-unknown --log-level= --ignore-path=read --no-color
+    --no-error-on-unmatched-pattern"""
+_CHOICES = {  # Any other name is that of a package or a script, which is loaded.
+    "--reporter|--reporters": (
+        "default|basic|verbose|dots?|json|junit|tap|tap-flat|tree|spec|min|list|line|progress|html"
+        "|null|summary|github|github-actions|silent|append-only|compact"
+    ),
+    "-f|--format|--formatter": "stylish|json|compact|unix|string|verbose|github|default",
+}
+_LIST = "--depth= --all --json --long --parseable --omit="
 _NODE = """-[ep]=code -pe=code --eval=code --print=code -[r]=read --require=read --import=
     --env-file=read"""
 
 _SCRIPT = Row("*", CHECK, f"{_TESTS} --noEmit {_LINT}", "target")
 _SCRIPTS = {manager: Entry(_SCRIPT, options) for manager, options in _OPTIONS.items()}
+_SYNTAX_CHECK = Entry(Row("node -c|--check", CHECK, "", "read"))
 _PROGRAM_OF_PACKAGE = {
     "@changesets/cli": "changeset",
     "@railway/cli": "railway",
@@ -64,7 +84,17 @@ _YARN_EACH = ("-A", "--all", "-p", "-t", "-v", "-pt", "-R", "--parallel", "--top
 
 def _test_runner(call: Call) -> None:
     call.args = ["--no-watch" if arg in _WATCH_OFF else arg for arg in call.args]
-    call.follow_table()
+    follow_limited(call, _CHOICES)
+
+
+def _node(call: Call) -> None:
+    # After a script's name, these flags are the script's own.
+    if call.args == ["--test"]:
+        call.note(CHECK)
+    elif len(call.args) == 2 and call.args[0] in ("-c", "--check"):
+        call.follow(_SYNTAX_CHECK)
+    else:
+        call.follow_table()
 
 
 def _package_manager(call: Call) -> None:
@@ -89,6 +119,8 @@ def _package_manager(call: Call) -> None:
     if rule is CHECK and any(map(names_a_change, words[len(named) :])):
         rule = TASK
     call.follow(_SCRIPTS[call.name], named, SCRIPT_FILE if _SOURCE_FILE.fullmatch(script) else rule)
+    if rule is CHECK:
+        check_values(call, _SCRIPTS[call.name], _CHOICES)
     if rule is not CHECK and call.name != "npm" and call.shell.knows(script):
         call.run(call.args[call.args.index(script) :])
 
@@ -133,7 +165,7 @@ SUBJECT = Subject(
         Row(f"{_MANAGERS} login|logout|adduser|token", CREDENTIALS),
         Row(f"{_MANAGERS} config|set|get ... *_auth*|*Token*|*password*", CREDENTIALS),
         Row(f"{_MANAGERS} exec|x|dlx", WRAPPER, "-[c]=script -[p]= --package=", "command"),
-        Row("npm|pnpm ls|list|why|explain", READ, "--depth= --all --json --long"),
+        Row("npm|pnpm ls|list|why|explain", READ, _LIST),
         Row("yarn npm publish", RELEASE),
         Row("bun build", REWRITE, "--outdir=write --outfile=write"),
         Row("bun -e|--eval|--print", SCRIPT_FILE, _NODE, "run"),
@@ -143,14 +175,14 @@ SUBJECT = Subject(
         Row("deno eval", SCRIPT_FILE, "", "code"),
         Row("deno test|lint|check", CHECK, "--filter=data", "target"),
         Row("deno fmt", REWRITE, "", "write"),
-        Row("deno fmt --check", CHECK, "", "read"),
+        Row("deno fmt --check", CHECK, "--", "read"),
         Row("deno task|compile|serve|bench", TASK),
         Row("deno task *deploy*", DEPLOY),
         Row("deno|deployctl deploy", DEPLOY),
         Row("deno task *publish*|release*", RELEASE),
         Row("deno publish", RELEASE),
         Row("vitest|jest|mocha", CHECK, _TESTS, "target"),
-        Row("vitest|mocha ... init|bench|watch|dev", TASK),
+        Row("vitest|mocha ... init|bench|watch|dev|inspect", TASK),
         Row("playwright test", CHECK, _TESTS, "target"),
         Row("playwright install|install-deps", INSTALL),
         Row("svelte-check", CHECK, "--tsconfig=read --threshold=", "none"),
@@ -163,7 +195,10 @@ SUBJECT = Subject(
         Row("biome", CHECK, "", "none"),
         Row("biome check|lint|ci|format", CHECK, _LINT, "read"),
         Row("prettier", REWRITE, "-[w]:write --write:write", "read"),
-        Row("prettier -c|--check|-l|--list-different", CHECK, "-w:write --write:write", "read"),
+        Row("prettier -c|--check|-l|--list-different", CHECK, _PRETTIER, "read"),
+        Row("knip", CHECK, "--dependencies --exports --files --no-progress --include=", "none"),
+        Row("madge --circular", CHECK, "--extensions= --json", "read"),
+        Row("dprint check", CHECK, "", "read"),
         Row("vite|next|astro|nuxt build", CHECK, "--outDir=write --mode=", "none"),
         Row("lerna|changeset|vsce|ovsx|jsr|rush|pkg-pr-new publish|unpublish", RELEASE),
         Row("lerna version", RELEASE),  # It pushes the tags that it makes.
@@ -177,5 +212,7 @@ SUBJECT = Subject(
         _MANAGERS: _package_manager,
         "npx|bunx|pnpx": _package_runner,
         "jest|vitest": _test_runner,
+        "mocha|playwright|eslint|oxlint|stylelint|biome|next": limited(_CHOICES),
+        "node": _node,
     },
 )

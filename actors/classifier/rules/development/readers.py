@@ -2,17 +2,17 @@
 
 import re
 
-from actors.classifier.call import Call
-from actors.classifier.rules.common import (
+from actors.classifier.judging.call import Call
+from actors.classifier.judging.common import (
     FILTER,
     READ,
     REWRITE,
-    SECRET_VARIABLE,
     UNKNOWN_FLAG,
     WRAPPER,
 )
-from actors.classifier.shell.values import UNKNOWN_VALUE
-from actors.classifier.table import Row, Subject
+from actors.classifier.judging.rows import Row
+from actors.classifier.judging.table import Subject
+from actors.classifier.rules import environment
 
 _GREP = """-- -0 -[abcEFGHhIiLlnoPqRrsTUvwxyZz] -[ABCm]= -[dD]= -[e]=pattern -[f]=patterns
     --regexp=pattern --file=patterns --include=glob --exclude=data --exclude-dir=data --color
@@ -29,9 +29,6 @@ _RIPGREP = """-- -[.0abcFHhIiLlNnoPpqSsUuvwx] -[ABCEMdjmtT]= -[r]=data -[e]=patt
     --only-matching --heading --no-heading --with-filename --no-filename --no-messages --json
     --multiline --multiline-dotall --pcre2 --sort= --sortr= --stats --trim --vimgrep --column
     --replace=data --quiet --text --null --follow --pretty --passthru --max-columns-preview"""
-_FD = """-- -[01aFgHIiLlpsu] -[deEStc]=data --hidden --no-ignore --glob --type= --extension=data
-    --exclude=data --max-depth= --full-path --absolute-path --color= --ignore-case"""
-_FD_RUNS = re.compile(r"-[HIaisu]*[xX]|--exec(?:-batch)?")
 _JQ = """-[acCejMnRrSs] --raw-output --compact-output --slurp --null-input --tab
     --raw-input --sort-keys --exit-status --join-output --indent= --stream"""
 _YQ = "-[eMPr] -[op]= -[i]:write --inplace:write"
@@ -43,69 +40,14 @@ _TREE = """-[aACdDfFghiJlnpQrsStuvx] -L= -I=data -P=data -o=write --dirsfirst --
 _DIFF = """-- -0 -[abBcdiNpqrstuwy] -[CUW]= -[xI]=data --brief --recursive --unified --color
     --side-by-side --exclude=data --ignore-all-space --suppress-common-lines --new-file"""
 
-_FIND_TESTS = frozenset(
-    """-name -iname -path -ipath -wholename -regex -iregex -regextype -lname -type -xtype -maxdepth
-    -mindepth -mtime -mmin -atime -amin -ctime -cmin -newer -newermt -size -perm -user -group
-    -links -inum -samefile -printf""".split()  # noqa: SIM905
-)
-_FIND_SWITCHES = frozenset(
-    """( ) ! , -o -or -a -and -not -print -print0 -ls -prune -quit -empty -depth -xdev -mount
-    -nouser -nogroup -executable -readable -writable -true -false -daystart""".split()  # noqa: SIM905
-)
-_FIND_NAMES = ("-name", "-iname", "-path", "-ipath", "-regex")
 _DATE_VALUE = re.compile(r"-[uRI]*[rd]|--date")
 _DU = "-- -[achHkLmsx] -[d]= --max-depth= --exclude=data --apparent-size"
-
-
-def _find(call: Call) -> None:
-    call.note(READ)
-    args = [arg for arg in call.args[:1] if arg not in ("-H", "-L", "-P", "-E")] + call.args[1:]
-    count = next((at for at, arg in enumerate(args) if arg[:1] in "-(!" and arg), len(args))
-    starts, names, words = args[:count] or ["."], list[str](), iter(args[count:])
-    for start in starts:
-        call.touch(start, "list")
-    found = [f"{start}/{UNKNOWN_VALUE}" for start in starts[:8]]
-    previous = ""
-    for word in words:
-        if word in _FIND_TESTS:
-            value = next(words, "")
-            if word in _FIND_NAMES and previous not in ("!", "-not") and value != "*":
-                names.append(value)
-        elif word in ("-exec", "-execdir", "-ok", "-okdir"):
-            call.note(WRAPPER)
-            inner = []
-            while (part := next(words, ";")) not in (";", "+"):
-                inner.append(part)
-            for path in found:
-                call.run([part.replace("{}", path) for part in inner])
-            for name in names:
-                call.treat("glob", name)
-        elif word == "-delete":
-            for start, path in zip(starts, found, strict=False):
-                call.touch(path, "delete")
-                if not names or not call.shell.paths.is_inside(call.folders_after(start)[0]):
-                    call.touch(start, "sweep")
-            for name in names:
-                call.touch(name.replace("/", "_") if "*" in name else name, "delete")
-        elif word in ("-fprint", "-fprint0", "-fprintf", "-fls"):
-            call.touch(next(words, ""), "write")
-        elif word not in _FIND_SWITCHES:
-            call.note(UNKNOWN_FLAG)
-        previous = word
 
 
 def _passes_input_on(call: Call) -> None:
     call.follow_table()
     if call.name == "tee" or all(arg.startswith("-") for arg in call.args):
         call.output = call.stdin
-
-
-def _fd(call: Call) -> None:
-    at = next((at for at, arg in enumerate(call.args) if _FD_RUNS.fullmatch(arg)), None)
-    if at is not None:
-        call.run([*call.args[at + 1 :], UNKNOWN_VALUE])
-        call.args = call.args[:at]
-    call.follow_table()
 
 
 def _jq(call: Call) -> None:
@@ -121,7 +63,7 @@ def _jq(call: Call) -> None:
 
 def _printenv(call: Call) -> None:
     if all(arg.startswith("-") for arg in call.args):
-        call.note(SECRET_VARIABLE)
+        environment.judge_listing(call)
     call.follow_table()
     if not set(call.args) <= {"PATH", "HOME", "PWD", "SHELL", "USER", "LANG", "TERM"}:
         call.note(UNKNOWN_FLAG)
@@ -150,7 +92,6 @@ SUBJECT = Subject(
         Row("tree", READ, _TREE, "list"),
         Row("grep|egrep|fgrep", READ, _GREP, "pattern read"),
         Row("rg", READ, _RIPGREP, "pattern read"),
-        Row("fd|fdfind", READ, _FD, "pattern list"),
         Row("jq", READ, _JQ, "jq read"),
         Row("yq", READ, _YQ, "jq read"),
         Row("yq e|eval|ea|eval-all", READ, _YQ, "jq read"),
@@ -177,8 +118,6 @@ SUBJECT = Subject(
         Row("printenv", READ, "", "variable"),
     ),
     handlers={
-        "find": _find,
-        "fd|fdfind": _fd,
         "jq": _jq,
         "cat|tee": _passes_input_on,
         "printenv": _printenv,

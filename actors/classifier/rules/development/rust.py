@@ -1,7 +1,7 @@
 """The Rust toolchain."""
 
-from actors.classifier.call import Call
-from actors.classifier.rules.common import (
+from actors.classifier.judging.call import Call
+from actors.classifier.judging.common import (
     CHECK,
     CREDENTIALS,
     INSTALL,
@@ -12,14 +12,16 @@ from actors.classifier.rules.common import (
     SCRIPT_FILE,
     WRAPPER,
 )
-from actors.classifier.table import Row, Subject
+from actors.classifier.judging.rows import Row
+from actors.classifier.judging.table import Subject
 
 _CARGO = """-[qvr] -[pjF]= --package= --release --workspace --all --all-targets --all-features --lib
     --no-default-features --features= --bin= --bins --test= --tests --example= --examples --doc
     --locked --offline --frozen --quiet --verbose --no-run --no-fail-fast --no-deps --target=
     --manifest-path=read --target-dir=write --message-format= --exclude= --profile= --nocapture
     --ignored --include-ignored --exact --test-threads= --show-output --skip=data --list --jobs=
-    --benches --bench= --keep-going --no-capture --document-private-items -[DWA]="""
+    --benches --bench= --keep-going --no-capture --document-private-items -[DWA]= --deny=
+    --warn= --allow= --future-incompat-report"""
 _TREE = f"{_CARGO} -[ie]= -d --invert= --edges= --depth= --duplicates --prefix= --format-version="
 _DELEGATES = ("sqlx", "prisma")
 
@@ -38,7 +40,8 @@ SUBJECT = Subject(
         Row("cargo test|t|build|b|check|c|clippy|doc|bench", CHECK, _CARGO, "target"),
         Row("cargo nextest run|list", CHECK, f"{_CARGO} -E=data", "target"),
         Row("cargo tree|metadata|pkgid|locate-project|version", READ, _TREE, "none"),
-        Row("cargo fmt --check", CHECK, "--all -p= --package= --manifest-path=read", "none"),
+        Row("cargo fmt --check", CHECK, "--all -[qv] -p= --package= --manifest-path=read", "none"),
+        Row("cargo machete|verify-project", CHECK, "", "none"),
         Row("cargo fmt|fix|clean|package|rustc|rustdoc", REWRITE, "--target-dir=write"),
         Row("cargo new|init|vendor", REWRITE, "--name= --vcs= --edition=", "write"),
         Row("cargo run|r", SCRIPT_FILE),
@@ -52,8 +55,9 @@ SUBJECT = Subject(
         Row("cargo login|logout", CREDENTIALS),
         Row("rustc", REWRITE, "-[o]=write --out-dir=write"),
         Row("rustfmt", REWRITE, "--edition=", "write"),
-        Row("rustfmt --check", CHECK, "--edition=", "read"),
+        Row("rustfmt --check", CHECK, "-- --edition=", "read"),
         Row("rustup toolchain|target|component|default|override|self", INSTALL),
+        Row("rustup toolchain|target|component list", READ, "--installed -v", "none"),
         Row("rustup run", WRAPPER, "", "text command"),
         Row("wasm-pack|maturin|release-plz publish|upload|release", RELEASE),
     ),

@@ -2,8 +2,9 @@
 
 import re
 
-from actors.classifier.findings import Rule
-from actors.classifier.rules.common import CHECK, DEPLOY, DROP_DATA, MIGRATION, RELEASE, TASK
+from actors.classifier.judging.common import CHECK, DEPLOY, MIGRATION, RELEASE, TASK
+from actors.classifier.judging.findings import Rule
+from actors.classifier.rules import signs
 
 _CHECKS = "test tests lint typecheck check checks build compile vet tsc types clippy assemble"
 # Any other word beside a check, as in `test:e2e:record`, may ask for something more.
@@ -19,7 +20,6 @@ _CHECKS_UNDER_ANOTHER_NAME = re.compile(
     r"(?:fmt|format|prettier|spotless|ktlint)[:_-]?check|check[:_-](?:fmt|format|formatting)"
     r"|type[:_-]check|(?:unit|integration|e2e|ci)[:_-]tests?"
 )
-_WORD = re.compile(r"[A-Z]?[a-z0-9]+|[A-Z]+(?![a-z])")
 _BY_WORD = {
     "deploy": DEPLOY,
     "redeploy": DEPLOY,
@@ -37,14 +37,15 @@ _TAKES_A_PROFILE = frozenset(("build", "assemble", "bundle", "compile", "test", 
 _INFRASTRUCTURE = frozenset(("terraform", "tf", "infra", "cdk", "pulumi", "k8s", "helm"))
 _BY_PAIR = (
     (_INFRASTRUCTURE, {"apply", "destroy", "up", "upgrade"}, DEPLOY),
-    ({"db", "database"}, {"drop", "wipe", "truncate", "purge"}, DROP_DATA),
     ({"docker", "image", "images"}, {"push"}, RELEASE),
     ({"upload"}, {"archives", "pypi"}, RELEASE),
 )
 
 
 def task_rule(name: str) -> Rule:
-    words = [word.lower() for word in _WORD.findall(name)]
+    words = signs.words_of(name)
+    if rule := signs.rule_for(words):
+        return rule
     for subjects, verbs, rule in _BY_PAIR:
         if subjects.intersection(words) and verbs.intersection(words):
             return rule

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 
-from actors.classifier.arguments import parse_arguments
-from actors.classifier.call import Call
-from actors.classifier.findings import Rule
-from actors.classifier.rules.common import (
+from actors.classifier.judging.arguments import parse_arguments, parse_flags
+from actors.classifier.judging.call import Call
+from actors.classifier.judging.common import (
     CHECK,
     DEPLOY,
+    DROP_DATA,
     INSTALL,
     READ,
     RELEASE,
@@ -16,8 +16,10 @@ from actors.classifier.rules.common import (
     UNKNOWN_FLAG,
     WRAPPER,
 )
+from actors.classifier.judging.findings import Rule
+from actors.classifier.judging.rows import Row
+from actors.classifier.judging.table import Handler, Subject
 from actors.classifier.rules.development.task_names import task_rule
-from actors.classifier.table import Handler, Row, Subject, parse_flags
 
 _MAKE = """-[skBw] -j --jobs --silent --quiet --keep-going --always-make --no-print-directory
     -[C]=folder --directory=folder -[f]=run --file=run"""
@@ -38,6 +40,8 @@ def runner(flag_list: str, rule_for: Callable[[str], Rule] = task_rule) -> Handl
         for task in parsed.operands or [""]:
             call.note(TASK if "=" in task else rule_for(task))
             call.treat("text", task)
+        if "VERSION=0" in parsed.operands and "db:migrate" in parsed.operands:
+            call.note(DROP_DATA)
         for flag in parsed.unknown_flags:
             call.note(UNKNOWN_FLAG)
             call.check_production(flag.partition("=")[0])
@@ -111,6 +115,7 @@ SUBJECT = Subject(
         Row("ctest", CHECK, "--test-dir=folder --output-on-failure -V -j= -R=data -E=data", "none"),
         Row("ninja|meson|scons|bazel|bazelisk|buck2|tox|nox|invoke|gulp|grunt|moon", TASK),
         Row("bazel|bazelisk build|test", CHECK, "--test_output= --keep_going", "data"),
+        Row("bazel|bazelisk build|test ... @*", TASK),  # Another repository, which it downloads.
         Row("bazel|bazelisk|invoke|gulp|grunt|moon ... *deploy", DEPLOY),
         Row("bazel|bazelisk|invoke|gulp|grunt|moon ... *publish", RELEASE),
         Row("pre-commit|prek|lefthook|husky|lint-staged", TASK),

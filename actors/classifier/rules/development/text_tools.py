@@ -2,10 +2,11 @@
 
 import re
 
-from actors.classifier.arguments import parse_arguments
-from actors.classifier.call import Call
-from actors.classifier.rules.common import FILTER, READ, UNKNOWN_FLAG
-from actors.classifier.table import Row, Subject, parse_flags
+from actors.classifier.judging.arguments import parse_arguments, parse_flags
+from actors.classifier.judging.call import Call
+from actors.classifier.judging.common import FILTER, READ, UNKNOWN_FLAG
+from actors.classifier.judging.rows import Row
+from actors.classifier.judging.table import Subject
 
 _SED_FLAGS = parse_flags(
     """-- -[nErsuz] -[e]=pattern -[f]=run --expression=pattern --file=run --quiet --silent
@@ -40,6 +41,8 @@ def _sed(call: Call) -> None:
         call.treat("run", file)
     prints = bool(scripts) and all(map(_PRINTS_ONLY.fullmatch, scripts))
     call.note(READ if prints and not parsed.operand_role else FILTER)
+    for script in scripts if prints else ():
+        call.treat("data", script)
     if parsed.unknown_flags:
         call.note(UNKNOWN_FLAG)
     for script in () if prints else scripts:

@@ -1,11 +1,12 @@
 """Version control other than git: Jujutsu, Mercurial, Sapling and Subversion."""
 
-from actors.classifier.arguments import parse_arguments
-from actors.classifier.call import Call
-from actors.classifier.findings import Rule
-from actors.classifier.rules.common import CREDENTIALS, NETWORK, READ, TEAR_DOWN
+from actors.classifier.judging.arguments import parse_arguments, parse_flags
+from actors.classifier.judging.call import Call
+from actors.classifier.judging.common import CREDENTIALS, NETWORK, READ, TEAR_DOWN
+from actors.classifier.judging.findings import Rule
+from actors.classifier.judging.rows import Row
+from actors.classifier.judging.table import Subject
 from actors.classifier.rules.development.git import PUSH_FORCED, PUSH_UNNAMED, push_rule
-from actors.classifier.table import Row, Subject, parse_flags
 
 CHANGE = Rule("vcs.change", "B", "may change the repository or its history")
 

@@ -1,8 +1,9 @@
 """Pagr itself, and the agents that it watches."""
 
-from actors.classifier.findings import Rule
-from actors.classifier.rules.common import CONTROL, CREDENTIALS
-from actors.classifier.table import Row, Subject
+from actors.classifier.judging.common import CONTROL, CREDENTIALS
+from actors.classifier.judging.findings import Rule
+from actors.classifier.judging.rows import Row
+from actors.classifier.judging.table import Subject
 
 PAGR = Rule("pagr.change", "C", "changes Pagr's settings or signs in to it")
 PAGR_READ = Rule("pagr.read", "B", "asks Pagr something")
@@ -13,6 +14,7 @@ SUBJECT = Subject(
     rows=(
         Row("pagr", PAGR),
         Row("pagr status|classify|replay|log|doctor|ask|settings", PAGR_READ, "*", "data"),
+        Row("pagr rules list|suggest|try", PAGR_READ),
         Row("pagr project|channel list", PAGR_READ),
         Row("pagr --help|-h|--version", PAGR_READ),
         Row("pagr * --help|-h|--version", PAGR),
@@ -27,6 +29,9 @@ SUBJECT = Subject(
         Row("claude auth login|logout", CREDENTIALS),
         Row("claude ... bypassPermissions --permission-mode", UNGUARDED_AGENT),
         Row("codex ... danger-full-access -s|--sandbox", UNGUARDED_AGENT),
-        Row("gemini|qwen --yolo", UNGUARDED_AGENT),
+        Row("gemini|qwen --yolo|-y", UNGUARDED_AGENT),
+        Row("gemini|qwen ... yolo --approval-mode", UNGUARDED_AGENT),
+        Row("copilot --yolo|--allow-all|--allow-all-tools", UNGUARDED_AGENT),
+        Row("opencode --pure", UNGUARDED_AGENT),  # It loads no plugin, so not Pagr's.
     ),
 )

@@ -1,10 +1,11 @@
 """The cloud providers' CLIs."""
 
-from actors.classifier.call import Call
-from actors.classifier.rules.common import CREDENTIALS, DEPLOY, REMOTE_READ
+from actors.classifier.judging.call import Call
+from actors.classifier.judging.common import CREDENTIALS, DEPLOY, REMOTE_READ
+from actors.classifier.judging.rows import Row
+from actors.classifier.judging.table import Subject
 from actors.classifier.rules.operations import storage, verbs
 from actors.classifier.rules.operations.verbs import LOCAL, SPENDS, by_verb
-from actors.classifier.table import Row, Subject
 
 _OTHERS = """doctl hcloud linode-cli linode vultr-cli scw civo exo ibmcloud aliyun openstack yc
     ovhai upctl azd bq cbt databricks snow runpodctl vastai cli53 flarectl m365"""

@@ -1,10 +1,11 @@
 """Kubernetes and the other schedulers."""
 
-from actors.classifier.call import Call
-from actors.classifier.rules.common import CREDENTIALS, DEPLOY, RELEASE, REMOTE_READ
+from actors.classifier.judging.call import Call
+from actors.classifier.judging.common import CREDENTIALS, DEPLOY, RELEASE, REMOTE_READ
+from actors.classifier.judging.rows import Row
+from actors.classifier.judging.table import Subject
 from actors.classifier.rules.operations import verbs
 from actors.classifier.rules.operations.verbs import LOCAL, by_verb, verb_first
-from actors.classifier.table import Row, Subject
 
 _KUBECTL = "kubectl|oc|kubecolor"
 _OTHERS = """helmfile argocd argo istioctl linkerd cilium velero kops kubeadm talosctl k0sctl rosa
@@ -39,7 +40,7 @@ SUBJECT = Subject(
         Row(f"{_KUBECTL} config use|*-context|*-cluster", LOCAL),
         Row(f"{_KUBECTL} config view --raw|--flatten", CREDENTIALS),
         Row("oc whoami -t|--show-token", CREDENTIALS),
-        Row("helm repo|dependency|dep|package|create|pull|fetch|plugin|env|template|lint", LOCAL),
+        Row("helm repo|dependency|dep|package|create|pull|fetch|plugin|env|template", LOCAL),
         Row("helm push|cm-push", RELEASE),
         Row("flux export", REMOTE_READ),
         Row("flux export ... --with-credentials", CREDENTIALS),
@@ -48,7 +49,7 @@ SUBJECT = Subject(
         Row("istioctl proxy-status|proxy-config|pc", REMOTE_READ),
         Row("kubeadm init", DEPLOY),
         Row("skaffold|devspace dev", DEPLOY),
-        Row("kustomize|minikube|kind|k3d|kubectx|kubens|k9s|stern|kubeconform", LOCAL),
+        Row("kustomize|minikube|kind|k3d|kubectx|kubens|k9s|stern", LOCAL),
         Row("kind|k3d ... kubeconfig", CREDENTIALS),
         Row("kubeseal", CREDENTIALS),
     ),

@@ -1,7 +1,6 @@
 """Container commands that reach a registry or a swarm, or that lose data."""
 
-from actors.classifier.findings import Rule
-from actors.classifier.rules.common import (
+from actors.classifier.judging.common import (
     CREDENTIALS,
     DEPLOY,
     DESTROYS,
@@ -10,8 +9,10 @@ from actors.classifier.rules.common import (
     REMOTE_READ,
     TEAR_DOWN,
 )
+from actors.classifier.judging.findings import Rule
+from actors.classifier.judging.rows import Row
+from actors.classifier.judging.table import Subject
 from actors.classifier.rules.operations.verbs import LOCAL
-from actors.classifier.table import Row, Subject
 
 PRUNE = Rule("container.prune", "C", "deletes container volumes or all images", (DESTROYS,))
 
@@ -37,6 +38,9 @@ SUBJECT = Subject(
         Row(f"{_ENGINE} volume rm|remove", DROP_DATA),
         Row(f"{_ENGINE} compose ... down -v|--volumes", DROP_DATA),
         Row("docker-compose|podman-compose ... down -v|--volumes", DROP_DATA),
+        Row(f"{_ENGINE}|docker-compose rm -v|--volumes", DROP_DATA),
+        Row(f"{_ENGINE} container|compose rm -v|--volumes", DROP_DATA),
+        Row(f"{_ENGINE} compose up -V|--renew-anon-volumes", DROP_DATA),
         Row("docker|podman cp", LOCAL, "", "from into"),
         Row("docker|podman save|export", LOCAL, "-[o]=write --output=write"),
         Row(_REGISTRY, REMOTE_READ),

@@ -1,9 +1,10 @@
 """Database clients."""
 
-from actors.classifier.call import Call
-from actors.classifier.findings import Rule
-from actors.classifier.rules.common import CREDENTIALS, DEPLOY, DROP_DATA
-from actors.classifier.table import Row, Subject
+from actors.classifier.judging.call import Call
+from actors.classifier.judging.common import CREDENTIALS, DEPLOY, DROP_DATA
+from actors.classifier.judging.findings import Rule
+from actors.classifier.judging.rows import Row
+from actors.classifier.judging.table import Subject
 
 CLIENT = Rule("database.client", "B", "talks to a database")
 

@@ -1,15 +1,17 @@
 """Hosting platforms, hosted databases and the services around a running app."""
 
-from actors.classifier.call import Call
-from actors.classifier.rules.common import CREDENTIALS, DEPLOY, RELEASE, REMOTE_READ
+from actors.classifier.judging.call import Call
+from actors.classifier.judging.common import CREDENTIALS, DEPLOY, RELEASE, REMOTE_READ
+from actors.classifier.judging.rows import Row
+from actors.classifier.judging.table import Subject
 from actors.classifier.rules.operations import verbs
 from actors.classifier.rules.operations.verbs import LOCAL, by_verb
-from actors.classifier.table import Row, Subject
 
 _PLATFORMS = """netlify ntl fly flyctl railway heroku wrangler firebase supabase kamal dokku koyeb
     amplify ampx eb deployctl fastly akamai cf scalingo upsun northflank aptible convox caprover
     modal shopify convex appwrite nhost hasura swa chalice zappa pscale neonctl neon turso atlas
-    xata upstash influx sentry-cli datadog-ci newrelic auth0 ldcli sf sfdx vapor coolify"""
+    xata upstash influx sentry-cli datadog-ci newrelic auth0 ldcli sf sfdx vapor coolify
+    terminus platform acli lagoon gigalixir clever clasp tsuru waypoint ecs-cli ecspresso"""
 _VERCEL_GROUPS = frozenset(("alias", "certs", "dns", "domains", "env", "project", "teams"))
 
 
@@ -56,8 +58,11 @@ SUBJECT = Subject(
         Row("firebase apps:sdkconfig", REMOTE_READ),
         Row("sentry-cli releases|deploys new|finalize|set-commits", RELEASE),
         Row("surge *.*|./*|teardown", DEPLOY),
+        Row("func azure functionapp publish", DEPLOY),
+        Row("lando|ddev push", DEPLOY),
+        Row("dep rollback", DEPLOY),
+        Row("clasp pull|clone|open*", REMOTE_READ),
         Row("render deploys create", DEPLOY),
-        Row("encore|wasp|zeabur|shuttle|spin|bentoml|truss deploy", DEPLOY),
     ),
     options={
         "heroku|fly|flyctl": "-a= --app=",

@@ -1,8 +1,9 @@
 """Infrastructure as code, and configuration management."""
 
-from actors.classifier.rules.common import CREDENTIALS, DEPLOY, RELEASE, REMOTE_READ, TEAR_DOWN
+from actors.classifier.judging.common import CREDENTIALS, DEPLOY, RELEASE, REMOTE_READ, TEAR_DOWN
+from actors.classifier.judging.rows import Row
+from actors.classifier.judging.table import Subject
 from actors.classifier.rules.operations.verbs import LOCAL, SPENDS, by_verb, verb_first
-from actors.classifier.table import Row, Subject
 
 _TERRAFORM = "terraform|tofu|terragrunt"
 _ANSIBLE = "ansible|ansible-playbook|ansible-pull|ansible-console"
@@ -12,6 +13,7 @@ SUBJECT = Subject(
         Row(f"{_TERRAFORM} workspace select|new", LOCAL),
         Row(f"{_TERRAFORM} console|modules|metadata|hclfmt|hcl", LOCAL),
         Row(f"{_TERRAFORM} state pull", CREDENTIALS),  # State holds every secret in the clear.
+        Row(f"{_TERRAFORM} output|show -json", CREDENTIALS),  # It prints sensitive values too.
         Row(f"{_TERRAFORM} init -migrate-state|-force-copy", DEPLOY),
         Row("pulumi new|install|plugin|convert|schema|console|package", LOCAL),
         Row("pulumi stack select|unselect", LOCAL),
@@ -24,6 +26,7 @@ SUBJECT = Subject(
         Row("serverless|sls create|package|offline|plugin", LOCAL),
         Row("serverless|sls invoke local", LOCAL),
         Row("serverless|sls config credentials", CREDENTIALS),
+        Row("sst secret|secrets list", CREDENTIALS),  # With their values.
         Row("sst dev", DEPLOY),
         Row("packer build", SPENDS),
         Row(_ANSIBLE, DEPLOY),

@@ -3,13 +3,21 @@
 import posixpath
 import re
 
-from actors.classifier.arguments import parse_arguments
-from actors.classifier.call import Call
-from actors.classifier.findings import Rule
-from actors.classifier.rules import sensitive
-from actors.classifier.rules.common import CREDENTIALS, DEPLOY, NET, NETWORK, SECRET_USE
+from actors.classifier.judging import sensitive
+from actors.classifier.judging.arguments import parse_arguments, parse_flags
+from actors.classifier.judging.call import Call
+from actors.classifier.judging.common import (
+    CREDENTIALS,
+    DEPLOY,
+    DROP_DATA,
+    NET,
+    NETWORK,
+    SECRET_USE,
+)
+from actors.classifier.judging.findings import Rule
+from actors.classifier.judging.rows import Row
+from actors.classifier.judging.table import Subject
 from actors.classifier.rules.operations.verbs import SPENDS
-from actors.classifier.table import Row, Subject, parse_flags
 
 OPEN_SHELL = Rule("network.open-shell", "C", "lets another machine run commands here", (NET,))
 
@@ -35,6 +43,8 @@ _PAYMENT_HOST = re.compile(
 _SERVES_CREDENTIALS = re.compile(
     r"/meta-data/iam/security-credentials|/service-accounts/[^/]+/token|/identity/oauth2/token"
 )
+# Elasticsearch, CouchDB and Qdrant, on their usual ports.
+_A_WHOLE_INDEX = re.compile(r"(?:\w+://)?[^/]*:(?:9200/|5984/|6333/collections/)[^/]+/?")
 _SSH_COMMAND = re.compile(r"(?i)(?:-o)?(?:Proxy|Local|Remote|KnownHosts)Command[= ](.*)", re.DOTALL)
 _SSH_KEY = re.compile(r"(?i)(?:-o)?(?:IdentityFile|IdentityAgent|CertificateFile|ControlPath)=")
 _REMOTE = re.compile(r"[^/]+:")
@@ -42,6 +52,8 @@ _REMOTE = re.compile(r"[^/]+:")
 
 def _http(call: Call) -> None:
     saves = _saves_under_the_remote_name(call)
+    if _empties_an_index(call.args):
+        call.note(DROP_DATA)
     for arg in call.args:
         if url := _URL.match(arg):
             if _PAYMENT_HOST.fullmatch(url[1][:256]):
@@ -51,8 +63,15 @@ def _http(call: Call) -> None:
             if saves:
                 call.touch(posixpath.basename(url[2]) or "index.html", "write")
         elif (attached := _ATTACHED_FILE.match(arg[:1024])) and sensitive.is_secret(attached[1]):
-            call.note(SECRET_USE, attached[1])
+            call.note(SECRET_USE, attached[1], arg)
     call.follow_table()
+
+
+def _empties_an_index(args: list[str]) -> bool:
+    if any(arg.upper().endswith("DELETE") for arg in args):
+        return any(_A_WHOLE_INDEX.fullmatch(arg[:256]) for arg in args)
+    request = " ".join(args)
+    return "delete" in request and ("match_all" in request or "*:*" in request)
 
 
 def _saves_under_the_remote_name(call: Call) -> bool:

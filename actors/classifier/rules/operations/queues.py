@@ -1,9 +1,10 @@
 """Message brokers and job queues."""
 
-from actors.classifier.findings import Rule
-from actors.classifier.rules.common import CREDENTIALS, DEPLOY, DROP_DATA, NET
+from actors.classifier.judging.common import CREDENTIALS, DEPLOY, DROP_DATA, NET
+from actors.classifier.judging.findings import Rule
+from actors.classifier.judging.rows import Row
+from actors.classifier.judging.table import Subject
 from actors.classifier.rules.operations.verbs import LOCAL, by_verb
-from actors.classifier.table import Row, Subject
 
 CLIENT = Rule("queue.client", "B", "talks to a message broker", (NET,))
 

@@ -1,8 +1,9 @@
 """Keys, keychains and secret stores."""
 
-from actors.classifier.findings import Rule
-from actors.classifier.rules.common import CREDENTIALS, NETWORK, REMOTE_READ
-from actors.classifier.table import Row, Subject
+from actors.classifier.judging.common import CREDENTIALS, NETWORK, REMOTE_READ
+from actors.classifier.judging.findings import Rule
+from actors.classifier.judging.rows import Row
+from actors.classifier.judging.table import Subject
 
 PUBLIC = Rule("secret.public-part", "B", "uses a key tool without showing a secret")
 

@@ -2,17 +2,12 @@
 
 import re
 
-from actors.classifier.call import Call
-from actors.classifier.rules.common import (
-    CREDENTIALS,
-    DROP_DATA,
-    NETWORK,
-    REMOTE_READ,
-    TEAR_DOWN,
-)
+from actors.classifier.judging.call import Call
+from actors.classifier.judging.common import CREDENTIALS, DROP_DATA, NETWORK, REMOTE_READ, TEAR_DOWN
+from actors.classifier.judging.rows import Row
+from actors.classifier.judging.table import Subject
 from actors.classifier.rules.operations import verbs
 from actors.classifier.shell.values import UNKNOWN
-from actors.classifier.table import Row, Subject
 
 _COPIES = ("cp", "copy", "sync", "rsync")
 _DELETES_EXTRAS = ("--delete", "-d", "--delete-unmatched-destination-objects")
@@ -55,6 +50,8 @@ SUBJECT = Subject(
         Row("rclone config|authorize|obscure|reveal", CREDENTIALS),
         Row("rclone config file|paths|providers", REMOTE_READ),
         Row("restic|borg forget|prune|delete", DROP_DATA),
+        Row("dvc gc -c|--cloud", TEAR_DOWN),
+        Row("mlflow gc", DROP_DATA),
         Row("restic|borg key", CREDENTIALS),
         Row("restic restore", NETWORK, "-[t]=write --target=write"),
         Row("mc|mcli rm|rb", TEAR_DOWN),

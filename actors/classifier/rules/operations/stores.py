@@ -1,8 +1,9 @@
-"""App stores, payments and paid messaging."""
+"""Registries, app stores, payments and paid messaging."""
 
-from actors.classifier.rules.common import CREDENTIALS, RELEASE
+from actors.classifier.judging.common import CREDENTIALS, DRY_RUN, RELEASE
+from actors.classifier.judging.rows import Row
+from actors.classifier.judging.table import Subject
 from actors.classifier.rules.operations.verbs import LOCAL, SPENDS, by_verb
-from actors.classifier.table import Row, Subject
 
 _SHIPS = """deliver pilot supply release* beta* deploy* publish* distribute* upload_* submit*
     promote* testflight appstore app_store playstore play_store produce pod_push *_distribution"""
@@ -10,6 +11,10 @@ _SIGNS = "match|cert|sigh|pem|spaceauth|sync_code_signing|get_certificates|*_key
 
 SUBJECT = Subject(
     rows=(
+        Row("npm|pnpm|bun|cargo|poetry|uv|deno|jsr publish --dry-run", DRY_RUN),
+        Row("flutter|dart pub publish --dry-run", DRY_RUN),
+        Row("mix hex.publish --dry-run", DRY_RUN),
+        Row("semantic-release|release-it --dry-run", DRY_RUN),
         Row("stripe", SPENDS),
         Row("eas build", SPENDS),
         Row("eas build --local", LOCAL),

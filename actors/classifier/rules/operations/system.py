@@ -1,9 +1,10 @@
 """Administering macOS and Linux."""
 
-from actors.classifier.call import Call
-from actors.classifier.findings import Rule
-from actors.classifier.rules.common import BROAD_DESTRUCTION, CREDENTIALS, DESTROYS, DISK
-from actors.classifier.table import Row, Subject
+from actors.classifier.judging.call import Call
+from actors.classifier.judging.common import BROAD_DESTRUCTION, CREDENTIALS, DESTROYS, DISK
+from actors.classifier.judging.findings import Rule
+from actors.classifier.judging.rows import Row
+from actors.classifier.judging.table import Subject
 
 INSPECT = Rule("system.inspect", "B", "looks at the machine's state")
 SIGNAL = Rule("system.signal", "B", "stops processes", (DESTROYS,))

@@ -6,10 +6,11 @@ A row decides where there is one. A verb that is not known is taken for a change
 import re
 from collections.abc import Callable
 
-from actors.classifier.call import Call
-from actors.classifier.findings import Rule
-from actors.classifier.rules.common import CREDENTIALS, DEPLOY, NET, REMOTE_READ, TEAR_DOWN
-from actors.classifier.table import Handler
+from actors.classifier.judging import sensitive
+from actors.classifier.judging.call import Call
+from actors.classifier.judging.common import CREDENTIALS, DEPLOY, NET, REMOTE_READ, TEAR_DOWN
+from actors.classifier.judging.findings import Rule
+from actors.classifier.judging.table import Handler
 
 SPENDS = Rule("money.spend", "C", "can cost money", (NET,))
 LOCAL = Rule("cloud.local", "B", "works on local infrastructure files or services")
@@ -22,7 +23,7 @@ def _set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-_READS = _set(
+READS = _set(
     """get list ls describe show view status logs log tail info inspect whoami version help history
     hist search query scan head cat du top diff plan preview validate lint explain wait watch check
     events lookup filter read exists open docs doctor output outputs graph providers template synth
@@ -32,26 +33,26 @@ _READS = _set(
 _WORKS_LOCALLY = _set("init fmt format dev build serve link unlink types completion completions")
 # `netlify link` writes a file, but `gcloud billing projects link` changes who pays.
 _LOCAL_ONLY_WHEN_FIRST = _set("link unlink build format dev")
-_DELETES = _set(
+DELETES = _set(
     """delete del destroy rm remove rb terminate purge drop uninstall down prune drain wipe erase
     truncate flush deregister unregister teardown nuke"""
 )
-_CHANGES = _set(
+CHANGES = _set(
     """create apply deploy redeploy up update upgrade set unset put add patch edit replace install
     run start stop restart reboot scale resize rollback promote import sync cp mv push publish
     submit exec execute invoke attach detach enable disable reset restore rotate modify taint label
     annotate ssh scp upload send write cancel kill rename move copy clone revoke grant assign launch
     new suspend resume pause approve deny trigger migrate expose connect reconcile bootstrap"""
 )
-_SIGNS_IN = _set("login logout signin signout signup configure authenticate authorize")
-_VERBS = _READS | _WORKS_LOCALLY | _DELETES | _CHANGES | _SIGNS_IN
+SIGNS_IN = _set("login logout signin signout signup configure authenticate authorize")
+_VERBS = READS | _WORKS_LOCALLY | DELETES | CHANGES | SIGNS_IN
 # These also name things, as in `logs delete`, so a verb after one of them decides instead.
 _ALSO_NOUNS = _set(
     """log logs events plan search query template output outputs providers version build link dev
     dashboard metrics view health trace members peers usage check scan status history filter docs
     graph preview watch types stats ps"""
 )
-_SECRET_NOUN = re.compile(
+SECRET_NOUN = re.compile(
     r"secret|cred(?:ential|s\b)|passw(?:or)?d|token|connection-string|ap[ip]-?(?:key|settings)"
     r"|\b(?:env|vars?|variables?|keys?|keyvault|keyring|kubeconfig|kms|decrypt|presign|signurl)\b"
     r"|get-(?:parameter|login)|assume-role|generate-sas"
@@ -61,9 +62,11 @@ _LISTED_WITH_VALUES = re.compile(
     r"\b(?:(?<!ssh-)keys|credentials?|appsettings|connection-strings?)\b"
 )
 _REVEALS = re.compile(
-    r"--(?:(?:show|reveal|with|include)-(?:secrets?|sensitive|decryption|password|values?|tokens?)"
-    r"|reveal)(?:=true)?"
+    r"--(?:(?:show|reveal|with|include)-(?:secrets?|sensitive|decryption|passwords?|values?|tokens?)"
+    r"|reveal|env-vars?|decrypt)(?:=true)?"
 )
+_SHOWS_A_SETTING = re.compile(r"output|(?:config|env|settings?|variables?)(?::(?:get|show))?")
+_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|[.:/-]")
 _MAX_WORDS = 8
 
 
@@ -102,6 +105,17 @@ def asks_for_help(call: Call) -> bool:
     return len(call.args) == 1 or not call.args[-2].startswith("-")
 
 
+def reveals_a_secret(call: Call) -> bool:
+    """By a flag that says so, or by asking for a setting whose name is a secret's."""
+    if any(map(_REVEALS.fullmatch, call.args)):
+        return True
+    return any(map(_SHOWS_A_SETTING.fullmatch, call.args[:3])) and any(
+        sensitive.is_secret_name(_CAMEL_HUMP.sub("_", arg[-80:]))
+        for arg in call.args[1:_MAX_WORDS]
+        if not arg.startswith("-")
+    )
+
+
 def command_words(call: Call) -> list[str]:
     """The words up to the first flag that may have a value, with `apps:list` taken as two."""
     options = call.program.option_flags if call.program else {}
@@ -134,18 +148,18 @@ def rule_for(call: Call, grammar: Grammar = verb_anywhere, change: Rule = DEPLOY
         return LOCAL  # Prose, or code in which the program's name is an ordinary word.
     if verb == "help":
         return LOCAL
-    if verb in _SIGNS_IN or any(map(_REVEALS.fullmatch, call.args)):
+    if verb in SIGNS_IN or reveals_a_secret(call):
         return CREDENTIALS
     nouns = " ".join(words[:2] if words[0] in ("get", "create") else words[: at + 1])
-    if _SECRET_NOUN.search(nouns) and (
+    if SECRET_NOUN.search(nouns) and (
         verb not in _LISTS_NAMES_ONLY or _LISTED_WITH_VALUES.search(nouns)
     ):
         return CREDENTIALS
-    if verb in _READS or (len(words) == 1 and _is_plural(words[0])):
+    if verb in READS or (len(words) == 1 and _is_plural(words[0])):
         return REMOTE_READ
     if verb in _WORKS_LOCALLY and (at == 0 or verb not in _LOCAL_ONLY_WHEN_FIRST):
         return LOCAL
-    return TEAR_DOWN if verb in _DELETES else change
+    return TEAR_DOWN if verb in DELETES else change
 
 
 def _is_plural(word: str) -> bool:

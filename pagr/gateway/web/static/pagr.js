@@ -1,14 +1,21 @@
-// Everything but passkeys and live updates works without scripts.
+// Everything but passkeys, notifications, drafts and live updates works without scripts.
+import { guardLinks } from "./connection.js";
+import { keepCountingDown } from "./countdown.js";
+import { keepDrafts } from "./drafts.js";
+import { followFinger } from "./finger.js";
+import { sendFormsInPlace } from "./forms.js";
 import { keepLive } from "./pending.js";
-import { askForPasskey } from "./passkeys.js";
-import { refreshRuns } from "./runs.js";
+import { keepRefreshing } from "./refreshing.js";
+import { settleWhatMoves } from "./settling.js";
 import { showLocalTimes } from "./times.js";
 
+keepDrafts();
+sendFormsInPlace();
+guardLinks();
+followFinger();
+settleWhatMoves();
 showLocalTimes(document);
-for (const form of document.querySelectorAll("form[data-passkey]")) {
-  form.addEventListener("submit", askForPasskey);
-}
 const cards = document.getElementById("cards");
-if (cards) keepLive(cards);
-const runs = document.getElementById("runs");
-if (runs) setInterval(() => refreshRuns(runs), 3000);
+if (cards) keepCountingDown(cards);
+if (cards?.matches("[data-live]")) keepLive(cards);
+else keepRefreshing();

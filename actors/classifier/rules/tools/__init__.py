@@ -1,0 +1,1 @@
+"""Rules for MCP and unknown tools."""

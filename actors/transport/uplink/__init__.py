@@ -1,0 +1,1 @@
+"""The link to the gateway: signing in, its commands, and reports to it."""

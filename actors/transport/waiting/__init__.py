@@ -1,0 +1,1 @@
+"""The agents that wait for an answer."""

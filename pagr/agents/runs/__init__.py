@@ -1,0 +1,1 @@
+"""Agents that Pagr itself starts: their processes, and the streams that it follows them by."""

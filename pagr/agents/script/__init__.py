@@ -1,0 +1,1 @@
+"""Any other agent or script, asking through `pagr ask`."""

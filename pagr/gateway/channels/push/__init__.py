@@ -1,0 +1,3 @@
+"""Web Push: notifications from the dashboard itself, encrypted to each phone."""
+
+KIND = "push"

@@ -1,0 +1,1 @@
+"""Running a channel: hearing its messages, and sending what is due."""

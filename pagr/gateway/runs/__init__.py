@@ -1,1 +1,0 @@
-"""Starting, following and stopping agents, by text or from the dashboard."""

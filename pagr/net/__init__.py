@@ -1,0 +1,1 @@
+"""Every connection that Pagr makes to another machine, and reading what comes back."""

@@ -1,0 +1,1 @@
+"""Starting, stopping, supervising and calling the bridge and the gateway."""

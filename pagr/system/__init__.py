@@ -1,0 +1,1 @@
+"""The machine: its clock, files, sockets and terminal, on Linux and on macOS."""

@@ -1,0 +1,1 @@
+"""Running Pagr, real agents, browsers and servers as a person would, in a scratch home."""

@@ -1,0 +1,1 @@
+"""Stand-ins for chat services, models, agents and networks."""
