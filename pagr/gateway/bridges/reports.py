@@ -94,12 +94,12 @@ class Reports:
         self._context.requests_changed.notify()
 
     def _origin(self, prompt: Prompt) -> str | None:
-        namesakes = self._store.devices.namesakes(prompt.project_name)
+        namesakes = self._store.devices.namesakes(prompt.project_name, most=2)
         device = self._store.devices.find(self._device_id)
         if len(namesakes) < 2 or device is None:
             return None
-        own = (p.repo_hint for _, p in namesakes if p.project_id == prompt.project_id)
-        hint = next(own, None)
+        own = self._store.devices.find_project(prompt.project_id, prompt.project_name)
+        hint = own.repo_hint if own else None
         return f"{hint.name} on {device.name}" if hint and hint.name else f"on {device.name}"
 
     def _requested(self, prompt: Prompt, sent_at: str) -> None:

@@ -1,7 +1,7 @@
 """The approvals that bridges have announced, and the answers on their way back."""
 
+import math
 from collections.abc import Sequence
-from itertools import chain, count
 from typing import Any, NamedTuple
 
 import msgspec
@@ -121,15 +121,13 @@ class Approvals:
 
         It never starts over after a quiet spell: "yes 1" may be meant for last night's request.
         """
-        rows = self._db.execute(
-            "SELECT code FROM approvals INDEXED BY approvals_coded"
-            " WHERE code IS NOT NULL AND ends_ms > ?",
-            (now_ms - CODE_REST_MS,),
-        )
-        taken = {code for (code,) in rows}
         (last,) = self._db.execute("SELECT last_code FROM gateway").fetchone()
-        candidates = chain(range(last + 1, _SHORT_CODES + 1), count(1))
-        code = next(code for code in candidates if code not in taken)
+        since_ms = now_ms - CODE_REST_MS
+        code = self._first_free(last + 1, _SHORT_CODES, since_ms)
+        if code > _SHORT_CODES:
+            code = self._first_free(1, _SHORT_CODES, since_ms)
+        if code > _SHORT_CODES:
+            code = self._first_free(max(last, _SHORT_CODES) + 1, math.inf, since_ms)
         self._db.execute("UPDATE gateway SET last_code = ?", (code,))
         return code
 
@@ -162,6 +160,16 @@ class Approvals:
 
     def drop_answer(self, approval_id: str) -> None:
         self._db.execute("DELETE FROM answers WHERE approval_id = ?", (approval_id,))
+
+    def _first_free(self, first: int, last: float, since_ms: int) -> int:
+        """A code that no request has held since then, or else one beyond `last`."""
+        query = (
+            "WITH RECURSIVE tried (number) AS (SELECT ?1 UNION ALL SELECT number + 1 FROM tried"
+            " WHERE number <= ?2"
+            " AND EXISTS (SELECT 1 FROM approvals WHERE code = number AND ends_ms > ?3))"
+            " SELECT max(number) FROM tried"
+        )
+        return int(self._db.execute(query, (first, last, since_ms)).fetchone()[0])
 
     def _select(self, condition: str, *values: object) -> list[Request]:
         query = f"SELECT {REQUEST_COLUMNS} FROM approvals WHERE {condition} ORDER BY seen_ms, code"

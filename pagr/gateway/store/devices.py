@@ -67,11 +67,17 @@ class Devices:
         self._db.execute("DELETE FROM rule_lists WHERE device_id = ?", (device_id,))
         self.replace_projects(device_id, ())
 
-    def namesakes(self, name: str) -> list[tuple[str, Project]]:
+    def namesakes(self, name: str, most: int = -1) -> list[tuple[str, Project]]:
         """Each project with this display name, and its device's id."""
-        query = "SELECT device_id, project FROM projects WHERE name = ?"
-        rows = self._db.execute(query, (name.casefold(),))
+        query = "SELECT device_id, project FROM projects WHERE name = ? LIMIT ?"
+        rows = self._db.execute(query, (name.casefold(), most))
         return [(device_id, msgspec.json.decode(text, type=Project)) for device_id, text in rows]
+
+    def find_project(self, project_id: str, name: str) -> Project | None:
+        """On whichever machine, since one that was paired again may not have listed it yet."""
+        query = "SELECT project FROM projects WHERE id = ? AND +name = ?"
+        row = self._db.execute(query, (project_id, name.casefold())).fetchone()
+        return msgspec.json.decode(row[0], type=Project) if row else None
 
     def holders(self, project_id: str) -> list[str]:
         rows = self._db.execute("SELECT device_id FROM projects WHERE id = ?", (project_id,))

@@ -337,4 +337,11 @@ MIGRATIONS = (
     ALTER TABLE kept_orders ADD COLUMN is_underway INTEGER NOT NULL DEFAULT 0;
     CREATE TABLE overdue (key TEXT PRIMARY KEY) WITHOUT ROWID;
     """,
+    """
+    CREATE INDEX approvals_by_code ON approvals (code, ends_ms) WHERE code IS NOT NULL;
+    CREATE INDEX approvals_questions ON approvals (ends_ms)
+        WHERE instr(prompt, '"inquiry":{"kind":"question"');
+    CREATE INDEX projects_by_id ON projects (id);
+    CREATE INDEX devices_embedded ON devices (embedded) WHERE embedded;
+    """,
 )

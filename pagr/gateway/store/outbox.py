@@ -201,12 +201,13 @@ class Outbox:
         self, channel: str, since_ms: int, quoted: str | None, code: int | None = None
     ) -> list[Shown]:
         """The one that a reply quotes, and those still open at `since_ms`, if with that `code`."""
-        recent = "SELECT id FROM approvals WHERE code = ifnull(?, code) AND ends_ms > ?"
+        coded = "code = ifnull(?, code)" if code is None else "code = ?"  # The first is unindexed.
+        recent = f"SELECT id FROM approvals WHERE {coded} AND ends_ms > ?"
         condition = f"+channel = ? AND tried AND approval_id IN ({recent} UNION {_BY_REF})"
         return self._shown(condition, channel, code, since_ms, channel, quoted)
 
     def questions(self, channel: str, since_ms: int, quoted: str | None) -> list[Shown]:
-        recent = "SELECT id FROM approvals WHERE code NOT NULL AND ends_ms > ?"
+        recent = f"SELECT id FROM approvals WHERE {_IS_QUESTION} AND +code NOT NULL AND ends_ms > ?"
         condition = f"+channel = ? AND tried AND approval_id IN ({recent} UNION {_BY_REF})"
         return self._shown(f"{condition} AND {_IS_QUESTION}", channel, since_ms, channel, quoted)
 
