@@ -303,3 +303,4 @@ def main() -> None:
         sys.stderr.write("Pagr leaves a request of over 16 MiB to the terminal.\n")
         return
     exchange(socket_path, agent, payload, _print, None, variables)
+    posix._exit(0)  # Nothing is buffered, and the agent would wait while the interpreter tidies up.

@@ -123,6 +123,7 @@ def test_stale_entries_are_replaced_in_place(agent, home, path):
     ours = hook_settings.hook_entry(home, agent.name, 30)
     hooks = read(path)["hooks"]
     assert hooks["Stop"] == [{"matcher": "*", "hooks": [THEIRS, ours, THEIRS]}]
+    ours |= {"async": True} if agent.name == "claude" else {}
     assert hooks["PostToolUse"] == [{"matcher": "Bash", "hooks": [THEIRS]}, {"hooks": [ours]}]
     assert "PreCompact" not in hooks
 

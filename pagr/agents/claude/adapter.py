@@ -1,21 +1,17 @@
 """What each of Claude Code's hook events means to the bridge."""
 
-from collections import deque
-from typing import NamedTuple
-
 import trio
 
 from actors.transport.port import NO_DETAILS, AgentPort, Details
 from events.actions import AccessFiles, Action
-from events.base import Receipt
 from events.inquiries import Inquiry
 from events.messages import Ask, Asker
-from events.stored import TerminalAnswer
 from pagr.agents import inputs
 from pagr.agents.claude.at_work import note_turn
 from pagr.agents.claude.calls import Calls, TrackedCall
 from pagr.agents.claude.edits import described
 from pagr.agents.claude.ended_turns import EndedTurns
+from pagr.agents.claude.endings import Endings
 from pagr.agents.claude.front_ends import FrontEnd
 from pagr.agents.claude.guard import guard_for
 from pagr.agents.claude.inquiries import Asked, lasting_input
@@ -23,14 +19,6 @@ from pagr.agents.claude.payloads import QUESTIONS, ClaudeInput, ToolCall, action
 from pagr.agents.claude.race import Race
 from pagr.agents.claude.session_files import Transcript, last_written
 from pagr.agents.hook_call import HookCall, decision_output
-
-_UNCLAIMED_ENDINGS = 1000
-
-
-class _Ending(NamedTuple):
-    answer: TerminalAnswer
-    sign: str
-    receipt: Receipt | None = None
 
 
 class ClaudeAdapter:
@@ -40,8 +28,7 @@ class ClaudeAdapter:
         self._input_key = input_key
         self._calls = Calls()
         self._ended_turns = EndedTurns()
-        # After a restart, word of a call's end can arrive before its hook is back.
-        self._unclaimed: deque[tuple[TrackedCall, _Ending]] = deque(maxlen=_UNCLAIMED_ENDINGS)
+        self._endings = Endings(self._calls, self._waiters)
 
     async def serve(self, hook: HookCall) -> None:
         event = inputs.decode(hook.payload, ClaudeInput)
@@ -67,7 +54,7 @@ class ClaudeAdapter:
             else:
                 await self._inquire(hook, event)
             return
-        self._observe(hook, event)
+        overtaken = self._observe(hook, event)
         if event.hook_event_name == "SessionEnd":
             await self._port.session_ended(inputs.session_id("claude", event.session_id))
         guard = guard_for(event.permission_mode, self._port.policy)
@@ -76,6 +63,7 @@ class ClaudeAdapter:
             await hook.finish(guard.output(screened))
         else:
             await hook.finish()
+        await self._endings.conclude(overtaken, event.hook_event_name)
 
     async def _inquire(self, hook: HookCall, event: ClaudeInput) -> None:
         asked = Asked.of(event)
@@ -107,7 +95,7 @@ class ClaudeAdapter:
             is_inquiry,
         )
         if hook.returning:
-            self._catch_up(call)
+            self._endings.catch_up(call)
 
         def on_drop() -> None:
             race.hook_dropped()
@@ -132,7 +120,8 @@ class ClaudeAdapter:
         )
         return Ask(asker, action, hook.env.get("CLAUDE_PROJECT_DIR", ""), event.cwd)
 
-    def _observe(self, hook: HookCall, event: ClaudeInput) -> None:
+    def _observe(self, hook: HookCall, event: ClaudeInput) -> list[TrackedCall]:
+        """Returns the calls that asked, and that it shows to be over without saying how."""
         name, session = event.hook_event_name, event.session_id
         match name:
             case "PreToolUse":
@@ -140,41 +129,17 @@ class ClaudeAdapter:
                 call = self._calls.begin(self._call(event, event))
                 call.status_written = last_written(FrontEnd(hook.env, event).status_path())
             case "PostToolUse" | "PostToolUseFailure":
-                self._end(self._call(event, event), _Ending("allow", name, receipt_for(event)))
+                self._endings.ran(self._call(event, event), name, receipt_for(event))
             case "PostToolBatch":
-                # A call that ran has already ended, so what is left was refused.
-                for listed in event.tool_calls:
-                    self._end(self._call(event, listed), _Ending("deny", name))
+                listed = [self._call(event, call) for call in event.tool_calls]
+                return self._endings.batch_ended(listed, name)
             case "Stop" | "SubagentStop":
-                for call in self._calls.end_turn(session, event.agent_id):
-                    _settle(call, _Ending("unknown", name))
+                return self._endings.overtake(self._calls.end_turn(session, event.agent_id))
             case "SessionEnd":
-                for call in self._calls.end_session(session):
-                    _settle(call, _Ending("unknown", name))
-
-    def _end(self, ended: TrackedCall, ending: _Ending) -> None:
-        if call := self._calls.end(ended):
-            _settle(call, ending)
-            return
-        self._unclaimed.append((ended, ending))
-        if ending.receipt:
-            session_id = inputs.session_id("claude", ended.session)
-            self._waiters.ran_before_restart(session_id, ended.input_hash, ending.receipt)
-
-    def _catch_up(self, call: TrackedCall) -> None:
-        for ended, ending in self._unclaimed:
-            if ended.is_like(call):
-                self._calls.forget(call)
-                _settle(call, ending)
-                return
+                return self._endings.overtake(self._calls.end_session(session))
+        return []
 
     def _call(self, event: ClaudeInput, tool: ToolCall) -> TrackedCall:
         given = lasting_input(tool) if tool.tool_name in QUESTIONS else tool.tool_input
         input_hash = inputs.input_hash(self._input_key, tool.tool_name, given)
         return TrackedCall(event.session_id, event.agent_id, input_hash, tool.tool_use_id)
-
-
-def _settle(call: TrackedCall, ending: _Ending) -> None:
-    if call.race:
-        call.race.saw(*ending)
-        call.race.call_ended()

@@ -5,17 +5,19 @@ from functools import partial
 
 from actors.transport.port import TerminalTurns, TurnState
 from pagr.agents.claude.front_ends import status_path_in
+from pagr.agents.claude.install import IN_BACKGROUND
 from pagr.agents.claude.payloads import ClaudeInput
 from pagr.agents.claude.session_files import session_record
 from pagr.agents.liveness import has_exited
 
 _STATES: dict[str, TurnState] = {"busy": "working", "waiting": "paused", "idle": "over"}
+_MAY_FOLLOW_THE_TURN = ("SubagentStop", *IN_BACKGROUND)
 
 
 def note_turn(turns: TerminalTurns, env: Mapping[str, str], event: ClaudeInput) -> None:
     if event.hook_event_name in ("Stop", "SessionEnd"):
         turns.turn_ended("claude", event.session_id)
-    elif event.hook_event_name != "SubagentStop":  # That can come after the turn's own end.
+    elif event.hook_event_name not in _MAY_FOLLOW_THE_TURN:
         look = partial(_state, env.get("CLAUDE_PID", ""), status_path_in(env), event.session_id)
         turns.turn_seen("claude", event.session_id, look)
 

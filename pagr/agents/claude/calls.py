@@ -30,6 +30,9 @@ class Calls:
     def __init__(self) -> None:
         self._calls: list[TrackedCall] = []
 
+    def __contains__(self, call: TrackedCall) -> bool:
+        return call in self._calls
+
     def begin(self, call: TrackedCall) -> TrackedCall:
         self._calls.append(call)
         if len(self._calls) > _REMEMBERED_CALLS:

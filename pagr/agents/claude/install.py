@@ -2,6 +2,9 @@
 
 from pagr.agents.installation import PERMISSION_TIMEOUT_SECONDS, Installation
 
+# These follow every tool call and decide nothing, so Claude Code need not wait for them.
+IN_BACKGROUND = ("PostToolUse", "PostToolUseFailure", "PostToolBatch")
+
 CLAUDE = Installation(
     name="claude",
     title="Claude Code",
@@ -10,13 +13,9 @@ CLAUDE = Installation(
     file_name="settings.json",
     timeouts={
         "PermissionRequest": PERMISSION_TIMEOUT_SECONDS,
+        "PreToolUse": 30,  # The guard.
         # These show that a request was answered in the terminal, or is gone.
-        "PreToolUse": 30,
-        "PostToolUse": 30,
-        "PostToolUseFailure": 30,
-        "PostToolBatch": 30,
-        "Stop": 30,
-        "SubagentStop": 30,
-        "SessionEnd": 30,
+        **dict.fromkeys((*IN_BACKGROUND, "Stop", "SubagentStop", "SessionEnd"), 30),
     },
+    extra_fields={event: {"async": True} for event in IN_BACKGROUND},
 )

@@ -47,6 +47,7 @@ class Race:
         self._dialog_seen = False
         self._dialog_closed_at: float | None = None
         self._known = False  # Whether something has shown what the agent did.
+        self._has_row = False
         self._overruled = False  # Whether the terminal is on record as the winner.
         # What to record, and when, unless something shows what the agent did before then.
         self._fallback: tuple[float, Callable[[], None]] | None = None
@@ -69,6 +70,18 @@ class Race:
         if receipt:
             self._waiters.ran(self.waiter, receipt)
         self._known, self._fallback, self._status_path = True, None, None
+
+    def dialog_gone(self, seconds: float) -> None:
+        """`saw` or `infer` follows within that time, so nothing need be guessed before then."""
+        self.waiter.end(None)
+        self._status_path = None
+        if self._fallback:
+            self._fallback = self._fallback[0] + seconds, self._fallback[1]
+
+    def infer(self, answer: TerminalAnswer, sign: str) -> None:
+        """From the lack of a hook, which the call's own row outweighs."""
+        if not self._has_row:
+            self.saw(answer, sign)
 
     def call_ended(self) -> None:
         """Its row, which says who decided, comes just after its last hook."""
@@ -117,7 +130,7 @@ class Race:
 
     def _look(self) -> None:
         if self._transcript and (result := self._transcript.result()):
-            self._transcript = None
+            self._transcript, self._has_row = None, True
             self.saw(result.answer, "transcript", result.receipt, result.by_person)
         self._look_at_dialog()
         if self._fallback and trio.current_time() >= self._fallback[0]:
