@@ -26,6 +26,10 @@ def main() -> None:
             supervise("--background" in sys.argv)
             return
 
+    import gc
+
+    gc.set_threshold(10_000)  # Importing makes many objects, and no garbage.
+
     from pagr.cli.app import run
 
     run()

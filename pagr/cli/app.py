@@ -1,7 +1,10 @@
 """The `pagr` command: its subcommands, and how errors leave it."""
 
+import gc
 import os
 import sys
+from collections.abc import Iterable
+from importlib import import_module
 from typing import Annotated, NoReturn
 
 import typer
@@ -9,66 +12,66 @@ import typer
 from events.errors import PagrError
 from events.text import visible
 from pagr import __version__
-from pagr.cli import (
-    access,
-    ask,
-    channel,
-    classify,
-    connect,
-    daemon,
-    diffs,
-    doctor,
-    expose,
-    gateway,
-    hook,
-    leave,
-    lifecycle,
-    log,
-    presence,
-    project,
-    replay,
-    review,
-    rules,
-    sessions,
-    settings,
-    status,
-)
 from pagr.cli.variables import forget_private_variables
 
-app = typer.Typer(
-    help="Answer your coding agent's permission prompts by text.",
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-app.command()(lifecycle.up)
-app.command()(lifecycle.down)
-app.command()(status.status)
-app.command()(presence.away)
-app.command()(presence.back)
-app.command()(doctor.doctor)
-app.command()(classify.classify)
-app.command()(ask.ask)
-app.command()(review.history)
-app.command()(review.stats)
-app.command()(replay.replay)
-app.command()(access.dashboard)
-app.command()(access.password)
-app.command()(expose.expose)
-app.command()(connect.connect)
-app.command()(leave.logout)
-app.command()(leave.uninstall)
-app.add_typer(project.app, name="project")
-app.add_typer(rules.app, name="rules")
-app.add_typer(channel.app, name="channel")
-app.add_typer(settings.app, name="settings")
-app.add_typer(sessions.app, name="sessions")
-app.add_typer(diffs.app, name="diffs")
-app.add_typer(hook.app, name="hook")
-app.add_typer(log.app, name="log")
-app.add_typer(gateway.app, name="gateway")
-app.add_typer(daemon.app, name="daemon")
+# Each command's module in this folder, in the order of the help. It has a function of the
+# command's name, or else an `app` of subcommands.
+_COMMANDS = {
+    "up": "lifecycle",
+    "down": "lifecycle",
+    "status": "status",
+    "away": "presence",
+    "back": "presence",
+    "doctor": "doctor",
+    "classify": "classify",
+    "ask": "ask",
+    "history": "review",
+    "stats": "review",
+    "replay": "replay",
+    "dashboard": "access",
+    "password": "access",
+    "expose": "expose",
+    "connect": "connect",
+    "logout": "leave",
+    "uninstall": "leave",
+    "project": "project",
+    "rules": "rules",
+    "channel": "channel",
+    "settings": "settings",
+    "sessions": "sessions",
+    "diffs": "diffs",
+    "hook": "hook",
+    "log": "log",
+    "gateway": "gateway",
+    "daemon": "daemon",
+}
+
+app: typer.Typer  # With every command. It is built when first asked for.
+
+
+def __getattr__(name: str) -> typer.Typer:
+    if name != "app":
+        raise AttributeError(name)
+    whole = globals()["app"] = _app_of(_COMMANDS)
+    return whole
+
+
+def _app_of(commands: Iterable[str]) -> typer.Typer:
+    root = typer.Typer(
+        help="Answer your coding agent's permission prompts by text.",
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    root.callback()(_options)
+    for name in commands:
+        module = import_module(f"pagr.cli.{_COMMANDS[name]}")
+        if hasattr(module, "app"):
+            root.add_typer(module.app, name=name)
+        else:
+            root.command()(getattr(module, name))
+    return root
 
 
 def _print_version(wanted: bool) -> None:
@@ -77,7 +80,6 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _options(
     context: typer.Context,
     version: Annotated[
@@ -92,8 +94,10 @@ def _options(
 
 
 def run() -> None:
+    """Loads only the command that is named. A command's start is most of its time."""
+    named = _COMMANDS.keys() & sys.argv[1:2]
     try:
-        app(prog_name="pagr")
+        (_app_of(named) if named else sys.modules[__name__].app)(prog_name="pagr")
     except Exception as raised:
         from pagr.state.home import Home
         from pagr.system.faults import explain
@@ -101,6 +105,8 @@ def run() -> None:
         if error := explain(raised, Home.locate().database):
             _fail(error)
         raise
+    finally:
+        gc.freeze()  # Or the interpreter would search every module for garbage as it exits.
 
 
 def _fail(error: PagrError) -> NoReturn:

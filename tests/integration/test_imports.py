@@ -3,7 +3,7 @@
 import pytest
 
 HEAVY = {"trio", "httpx", "starlette", "hypercorn", "jinja2", "cryptography", "webauthn", "argon2"}
-HEAVY |= {"structlog", "segno", "rich", "tree_sitter", "sqlite3", "msgspec"}
+HEAVY |= {"structlog", "segno", "rich", "tree_sitter", "sqlite3", "msgspec", "pydantic"}
 
 
 @pytest.mark.parametrize(

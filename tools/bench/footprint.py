@@ -15,6 +15,7 @@ from tools.drivers.scratch import PAGR
 from tools.fakes.fake_telegram import FakeTelegram
 
 _IDLE_SECONDS = 60
+_BARE = "python -c pass"
 
 
 def idle(bench: Bench) -> None:
@@ -59,8 +60,12 @@ def commands(bench: Bench) -> None:
         run = partial(
             subprocess.run, env=bench.scratch.env, cwd=pagr.repo, capture_output=True, check=True
         )
-        rivals = {"python -c pass": partial(run, [sys.executable, "-c", "pass"])}
+        rivals = {
+            f"python -c {code}": partial(run, [sys.executable, "-c", code])
+            for code in ("pass", "import typer")
+        }
         for command in ("--help", "status", "classify -- ls"):
             rivals[f"pagr {command}"] = partial(run, [PAGR, *command.split()])
-        for name, seconds in medians(rivals, 20).items():
-            report(name, f"{seconds * 1000:.0f} ms")
+        taken = medians(rivals, 20)
+    for name, seconds in taken.items():
+        report(name, f"{seconds * 1000:.0f} ms  {seconds / taken[_BARE]:.1f}×")

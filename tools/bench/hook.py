@@ -7,18 +7,20 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Sequence
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
 from tools.bench.many_rules import ALLOWED, write_rules
 from tools.bench.measure import PEERS, Bench, medians, report
-from tools.drivers.hook_runner import bash
+from tools.drivers.hook_runner import Json, bash
 from tools.drivers.running_pagr import RunningPagr
 from tools.drivers.scratch import Scratch
 
 _ROUNDS = 200
 _MANY_RULES = 1000
+_OF_A_TOOL_CALL = ("PreToolUse", "PostToolUse", "PostToolBatch")
 _BARE = "python -I -S -c pass"
 
 
@@ -32,7 +34,8 @@ def run(bench: Bench) -> None:
             _BARE: partial(call, [sys.executable, "-I", "-S", "-c", "pass"], ""),
             "Pagr, a smart approval": partial(call, ours, "PermissionRequest", b'"allow"'),
             "nah": partial(call, [str(PEERS / "py/bin/nah"), "_claude-hook"], "PreToolUse"),
-            "Pagr, any other event": partial(call, ours, "PreToolUse"),
+            "Pagr, a tool call's three hooks": partial(_tool_call, pagr, ours, _OF_A_TOOL_CALL),
+            "Pagr, those that are waited for": partial(_tool_call, pagr, ours, _awaited(pagr)),
             "cc-safety-net": partial(call, safety_net, "PreToolUse"),
         }
         time.sleep(2)  # A registry that was only just written is read again for each request.
@@ -66,9 +69,22 @@ def with_rules(bench: Bench) -> None:
         report(name, f"{seconds * 1000:5.1f} ms  {seconds / without - 1:+.1%}")
 
 
-def _installed_hook(pagr: RunningPagr) -> list[str]:
+def _entry(pagr: RunningPagr, event: str) -> Json:
     settings = json.loads((pagr.scratch.home / ".claude/settings.json").read_bytes())
-    return shlex.split(settings["hooks"]["PermissionRequest"][0]["hooks"][0]["command"])
+    return dict(settings["hooks"][event][0]["hooks"][0])
+
+
+def _installed_hook(pagr: RunningPagr) -> list[str]:
+    return shlex.split(_entry(pagr, "PermissionRequest")["command"])
+
+
+def _awaited(pagr: RunningPagr) -> list[str]:
+    return [event for event in _OF_A_TOOL_CALL if not _entry(pagr, event).get("async")]
+
+
+def _tool_call(pagr: RunningPagr, hook: list[str], events: Sequence[str]) -> None:
+    for event in events:
+        _call(pagr, hook, event)
 
 
 def _call(
