@@ -12,7 +12,7 @@ import pytest
 from tools.drivers.scratch import wait_until
 from tools.kill_rounds.judge import tally, violations
 from tools.kill_rounds.observed import HookRun, Observed
-from tools.kill_rounds.plan import plan_round
+from tools.kill_rounds.plan import HARMS, plan_round
 from tools.kill_rounds.rounds import play
 
 VICTIMS = [("bridge",), ("gateway",), ("bridge", "gateway")]
@@ -100,7 +100,11 @@ def test_a_ruined_database_is_named_and_status_still_shows_the_bridge(pagr):
 
 
 def test_a_few_rounds_under_load(scratch):
-    rounds = [replace(plan_round(1, n), victims=victims) for n, victims in enumerate(VICTIMS)]
+    kinds = [(victims, HARMS[0]) for victims in VICTIMS] + [(VICTIMS[2], one) for one in HARMS[1:]]
+    rounds = [
+        replace(plan_round(1, n), victims=victims, harms=harms)
+        for n, (victims, harms) in enumerate(kinds)
+    ]
 
     seen = play(scratch, rounds)
 
@@ -168,6 +172,7 @@ PLANTED = [
     ("recorded as delivered but never printed", hook_with(printed=b"")),
     ("left hanging", {"log": b"", **hook_with(printed=b"", hung=True)}),
     ("left pending", {"log": log_of(ASKED), **hook_with(printed=b"")}),
+    ("outlived `pagr down`", {"downs": [len(log_of(ASKED))]}),
     ("hook failed", hook_with(complaint="exit 1")),
     ("hook failed", {"log": b"", **hook_with(printed=ALLOW[:-1])}),
     ("texted twice", {"texts": [PROMPT, PROMPT]}),

@@ -75,10 +75,13 @@ class RunningPagr:
     def kill(self, *services: Service) -> None:
         """`kill -9`, of all of them at once. They stay down."""
         self.end_supervisor()
+        self.signal(signal.SIGKILL, *services)
+        self.await_exit(*services)
+
+    def signal(self, number: int, *services: Service) -> None:
         pids = [locks.holder(self.home, service) for service in services]
         for pid in filter(None, pids):
-            os.kill(pid, signal.SIGKILL)
-        self.await_exit(*services)
+            os.kill(pid, number)
 
     def await_exit(self, *services: Service) -> None:
         def gone() -> bool:

@@ -1,1 +1,1 @@
-"""`kill -9` of the real bridge and gateway under load, judged from outside."""
+"""Killing, freezing and stopping the real bridge and gateway under load, judged from outside."""

@@ -18,6 +18,10 @@ def segments(log_folder: Path) -> list[Path]:
     return sorted(log_folder.glob("*.jsonl"))
 
 
+def log_size(log_folder: Path) -> int:
+    return sum(segment.stat().st_size for segment in segments(log_folder))
+
+
 def make_request(runner: HookRunner, request: Request, log_folder: Path) -> HookRun:
     time.sleep(request.starts_after)
     hook = runner.ask(request.command)
@@ -26,7 +30,7 @@ def make_request(runner: HookRunner, request: Request, log_folder: Path) -> Hook
 
     assert hook.process.stdout
     hung = not select.select([hook.process.stdout], [], [], _PATIENCE_SECONDS)[0]
-    log_bytes = sum(segment.stat().st_size for segment in segments(log_folder))
+    log_bytes = log_size(log_folder)
     if hung:
         hook.process.kill()
     printed, errors = hook.process.communicate(timeout=_PATIENCE_SECONDS)

@@ -38,7 +38,7 @@ def violations(seen: Observed) -> list[Violation]:
     found += [
         Violation(rule, command)
         for command, story in stories.items()
-        for rule in _judge_story(story)
+        for rule in _judge_story(story, seen.downs)
     ]
     found += [Violation("texted twice", command) for command, cut in _repeats(seen) if not cut]
     found += [Violation("command failed", failure) for failure in seen.failed_commands]
@@ -82,7 +82,7 @@ def _stories(log: bytes) -> dict[str, list[_Entry]]:
     return stories
 
 
-def _judge_story(story: list[_Entry]) -> Iterator[str]:
+def _judge_story(story: list[_Entry], downs: list[int]) -> Iterator[str]:
     kinds = Counter(entry.kind for entry in story)
     endings = sum(kinds[kind] for kind in _ENDINGS)
     if kinds["requested"] != 1:
@@ -91,6 +91,9 @@ def _judge_story(story: list[_Entry]) -> Iterator[str]:
         yield "double answer"
     if not endings:
         yield "left pending"
+    ended_at = min((entry.ends_at for entry in story if entry.kind in _ENDINGS), default=0)
+    if any(story[0].ends_at <= size < ended_at for size in downs):
+        yield "outlived `pagr down`"
 
 
 def _judge_hook(hook: HookRun, story: list[_Entry], seen: Observed) -> Iterator[str]:

@@ -21,4 +21,5 @@ class Observed:
     texts: list[str] = field(default_factory=list)  # As Telegram received them.
     replies: list[tuple[str, str]] = field(default_factory=list)  # A command, and "yes" or "no".
     gateway_kills: list[int] = field(default_factory=list)  # How many texts came before each.
+    downs: list[int] = field(default_factory=list)  # The log's size after each `pagr down`.
     failed_commands: list[str] = field(default_factory=list)  # Restarts, and the closing audits.

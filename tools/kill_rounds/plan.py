@@ -7,10 +7,20 @@ from typing import Literal
 from pagr.state.role import Service
 
 TerminalAct = Literal["runs_it", "drops_hook"]
+Harm = Literal["freeze", "kill", "down"]
 
 _REQUESTS = 12
 _SPREAD_SECONDS = 0.7
 _VICTIMS: tuple[tuple[Service, ...], ...] = (("bridge",), ("gateway",), ("bridge", "gateway"))
+HARMS: tuple[tuple[Harm, ...], ...] = (
+    ("kill",),
+    ("freeze",),
+    ("freeze", "kill"),
+    ("down",),
+    ("kill", "down"),
+)
+_HARM_WEIGHTS = (6, 1, 1, 1, 1)
+_FROZEN_SECONDS = (0.1, 0.7, 2.5)  # Either side of how long a hook and its events are waited for.
 _REPLIES = (("yes",), ("yes",), ("no",), ("yes", "yes"), ("yes", "no"), ("no", "yes"))
 
 
@@ -29,12 +39,16 @@ class Round:
     requests: tuple[Request, ...]
     victims: tuple[Service, ...]
     kill_after: float
+    harms: tuple[Harm, ...] = ("kill",)  # In order. `pagr down` is for both services.
+    frozen_for: float = 0
 
 
 def plan_round(seed: int, number: int) -> Round:
     dice = random.Random(f"{seed}/{number}")
     requests = tuple(_request(dice, f"job-{number}-{index}") for index in range(_REQUESTS))
-    return Round(requests, dice.choice(_VICTIMS), dice.uniform(0.1, _SPREAD_SECONDS + 0.1))
+    victims, kill_after = dice.choice(_VICTIMS), dice.uniform(0.1, _SPREAD_SECONDS + 0.1)
+    (harms,) = dice.choices(HARMS, _HARM_WEIGHTS)
+    return Round(requests, victims, kill_after, harms, dice.choice(_FROZEN_SECONDS))
 
 
 def _request(dice: random.Random, name: str) -> Request:

@@ -1,5 +1,6 @@
 """Playing the rounds against one installed Pagr, whose log and database grow throughout."""
 
+import signal
 import subprocess
 import time
 from collections.abc import Callable, Iterable
@@ -8,7 +9,7 @@ from contextlib import suppress
 
 from tools.drivers.running_pagr import RunningPagr
 from tools.drivers.scratch import Scratch
-from tools.kill_rounds.agent import make_request, segments
+from tools.kill_rounds.agent import log_size, make_request, segments
 from tools.kill_rounds.observed import Observed
 from tools.kill_rounds.person import Person
 from tools.kill_rounds.plan import Round
@@ -46,12 +47,26 @@ def _play_round(pagr: RunningPagr, person: Person, planned: Round, seen: Observe
             for request in planned.requests
         ]
         time.sleep(planned.kill_after)
-        pagr.kill(*planned.victims)
-        if "gateway" in planned.victims:
+        _harm(pagr, planned, seen)
+        if "down" in planned.harms or ("kill" in planned.harms and "gateway" in planned.victims):
             time.sleep(_DRAIN_SECONDS)
             seen.gateway_kills.append(len(person.telegram.sent))
-        _note_failure(seen, pagr.up(expect=None))
+        if planned.harms != ("freeze",):
+            _note_failure(seen, pagr.up(expect=None))
         seen.hooks += [run.result() for run in runs]
+
+
+def _harm(pagr: RunningPagr, planned: Round, seen: Observed) -> None:
+    if "freeze" in planned.harms:
+        pagr.signal(signal.SIGSTOP, *planned.victims)
+        time.sleep(planned.frozen_for)
+    if "kill" in planned.harms:
+        pagr.kill(*planned.victims)
+    else:
+        pagr.signal(signal.SIGCONT, *planned.victims)
+    if "down" in planned.harms:
+        _note_failure(seen, pagr.scratch.pagr("down", expect=None))
+        seen.downs.append(log_size(pagr.home.event_log))
 
 
 def _note_failure(seen: Observed, run: subprocess.CompletedProcess[str]) -> None:
