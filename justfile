@@ -44,9 +44,14 @@ ci:
 sim *args:
     .venv/bin/python -m tools.sim {{ args }}
 
-# Kill the real bridge and gateway under load: --rounds N --seed S
+# Kill, freeze and stop the real bridge and gateway under load: --rounds N --seed S --jobs J
 kill-rounds *args:
     .venv/bin/python -m tools.kill_rounds {{ args }}
+
+# Fuzz the parsers with atheris, on Linux: [NAME...] [--minutes N]
+fuzz *args:
+    .venv/bin/pip install -q -e ".[fuzz]"
+    .venv/bin/python -m tools.fuzz {{ args }}
 
 # Measure Pagr beside its peers: [NAME...] [--commands FILE.jsonl]
 bench *args:

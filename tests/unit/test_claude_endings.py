@@ -54,7 +54,7 @@ async def test_a_call_that_ran_is_never_recorded_as_refused(session, order, auto
 
 
 @pytest.mark.parametrize(("event", "answer"), [("PostToolBatch", "deny"), ("Stop", "unknown")])
-async def test_pagr_stands_back_at_once_and_records_it_later(session, event, answer, autojump_clock):
+async def test_pagr_stands_back_before_it_records(session, event, answer, autojump_clock):
     await session.hear("PreToolUse", "PermissionRequest", event)
     assert (session.waiter.over, session.waiter.answer) == (True, None)
     assert await session.answers() == [answer]

@@ -78,6 +78,7 @@ class Script:
         self._command: Command | None = None
         self._redirect = ""
         self._awaiting_bodies: list[Heredoc] = []
+        self._open_cases = 0
         self._in_case_pattern = False
         self._in_test = False
 
@@ -127,6 +128,7 @@ class Script:
         elif self._command is None and word.source in _KEYWORDS:
             self.steps.append(_KEYWORDS[word.source])
             self.is_plain = self._in_case_pattern = False
+            self._open_cases -= word.source == "esac"
         elif self._command is None and word.source in _HEADINGS and not self._in_case_pattern:
             self.steps.append(";" if word.source == "function" else "begin")
             self._extend(start, end).heading = word.source
@@ -184,7 +186,9 @@ class Script:
             self._end_command(")")
         else:
             self._end_command(_OPERATORS.get(symbol, ";"))
-            self._in_case_pattern = symbol in (";;", ";&", ";;&")
+            if symbol in (";;", ";&", ";;&"):  # The grammar takes these outside a `case` too.
+                self._in_case_pattern = self._open_cases > 0
+                self._reader.broken |= not self._in_case_pattern
         return end
 
     def read_newline(self, start: int) -> int:
@@ -237,6 +241,7 @@ class Script:
         elif command.heading == "case" and word.source == "in":
             self._end_command(";")
             self._in_case_pattern = True
+            self._open_cases += 1
         elif word.source == "[[" and len(command.words) == 1:
             self._in_test, self.is_plain = True, False
         elif word.source == "]]" and self._in_test:

@@ -6,11 +6,11 @@ from actors.classifier.core import classify_with_masker
 from actors.classifier.judging.trace import Trace
 from actors.classifier.standing import forbidding
 from actors.classifier.standing.covering import Coverage
-from actors.classifier.standing.index import Rules
+from actors.classifier.standing.index import RuleIndex, Rules
 from actors.classifier.standing.offers import Offering
 from events.actions import Action, Place
 from events.facts import Facts
-from events.standing import NO_OFFERS, Effect, Offers, Ruling
+from events.standing import NO_OFFERS, Effect, Offers, Ruling, new_rule
 from events.verdict import Verdict
 
 _FORBIDDING: tuple[Effect, ...] = ("deny", "ask")
@@ -56,4 +56,11 @@ def _assess(
         return ruling, NO_OFFERS
     offering = Offering(coverage, place, verdict.preview.__contains__)
     allow = offering.to_allow(action, trace) if may_allow else ()
-    return ruling, Offers(allow, offering.to_deny(action, trace, verdict.tier))
+    deny = offering.to_deny(action, trace, verdict.tier)
+    return ruling, Offers(allow, deny if _would_deny(deny, action, trace, place) else ())
+
+
+def _would_deny(patterns: tuple[str, ...], action: Action, trace: Trace, place: Place) -> bool:
+    """Words can be read one way in a request and another in a pattern, and "never" must hold."""
+    rules = Rules([RuleIndex(new_rule("deny", pattern, None) for pattern in patterns)], "", None)
+    return any(forbidding.matching(rules, "deny", action, trace, place))

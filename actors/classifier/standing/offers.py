@@ -88,11 +88,15 @@ class Offering:
             if may_await_a_value or is_open_ended(argv[:length]):
                 continue
             if self._coverage.pattern_covers(showable[:length], part, left):
-                return "".join(self._as_pattern(showable[:length]))
+                return "".join(self._as_start(showable[:length]))
         return ""
 
     def _as_command(self, argv: list[str]) -> tuple[str, ...]:
-        patterns = self._as_pattern(self._showable(argv))
+        return self._as_start(self._showable(argv))
+
+    def _as_start(self, words: list[str]) -> tuple[str, ...]:
+        """A lone word can read as a path instead, and `~` is the name of no program."""
+        patterns = self._as_pattern(words) if words[:1] != ["~"] else ()
         return tuple(one for one in patterns if read_pattern(one).words)
 
     def _showable(self, argv: list[str]) -> list[str]:

@@ -58,9 +58,9 @@ _PHRASES = {
     )
 }
 _CODE = re.compile(r"(?:(?:to|for) )?(?:#|number )? ?([0-9]{1,6})(?: |$)")
-_APOSTROPHES_AND_EMOJI_STYLES = re.compile(
-    "['’‘\u200b\u200e\u200f\ufe0e\ufe0f\U0001f3fb-\U0001f3ff]"
-)
+_MARK = "['’‘\u200b\u200e\u200f\ufe0e\ufe0f\U0001f3fb-\U0001f3ff]"
+_APOSTROPHES_AND_EMOJI_STYLES = re.compile(_MARK)
+_SPLIT_NUMBER = re.compile(f"[0-9]{_MARK}++[0-9]")  # Joined up, it would name another request.
 _SEPARATORS = re.compile(r'[\s.,!:;"“”–—-]+')
 _BEFORE_REASON = re.compile(r"[,.:;!\n]|\s[-–—]\s|\s(?=(?:use|try|because)\s)", re.IGNORECASE)
 _CHANGE_OF_MIND = re.compile(r"\b(yes|yeah|(?<!n.t )(?<!nt )(?<!not )go ahead)\W*$", re.IGNORECASE)
@@ -106,7 +106,7 @@ def read_reply(text: str) -> Reply:
 
 
 def _read_whole(text: str) -> Reply:
-    if len(text) > _MAX_LENGTH:
+    if len(text) > _MAX_LENGTH or _SPLIT_NUMBER.search(text):
         return Reply("unclear")
     plain = _APOSTROPHES_AND_EMOJI_STYLES.sub("", text.casefold())
     rest = _SEPARATORS.sub(" ", re.sub("([👍✅👎❌🚫🛑⛔🙏#]|(?<=[a-z])(?=[0-9]))", r" \1 ", plain))
