@@ -33,7 +33,9 @@ def rules_behind(
 
 def may_allow_unasked(book: Book, rated: Rated) -> bool:
     """An unreadable file may hold the very rule that forbids this."""
-    return rated.asker.smart_allowed and ALLOW in rated.asker.options and not book.rules_unreadable
+    asker = rated.asker
+    may_be_allowed = asker.smart_allowed and asker.is_certain and ALLOW in asker.options
+    return may_be_allowed and not book.rules_unreadable
 
 
 def offers_for(book: Book, rated: Rated, effect: Effect | None) -> Offers:

@@ -1,9 +1,14 @@
-"""Counting and showing a change from what the agent sent. No file is read."""
+"""Counting and showing a change, and the agent's claim about it. No file is read."""
 
 import difflib
 from collections.abc import Iterable
 from typing import NamedTuple
 
+MOST_CHARACTERS = 1 << 20  # They are counted on the event loop, and held for the whole wait.
+TOO_LARGE = "This change is too large to show."
+WHOLE_FILE = "the whole file, in place of any that is there"
+
+_MOST_CLAIM_CHARACTERS = 8000
 _MOST_COMPARED_LINES = 4000  # Between the first difference and the last. Some milliseconds.
 _MOST_ALIGNED_LINES = 400  # difflib can take cubic time.
 _CONTEXT_LINES = 3
@@ -14,6 +19,10 @@ class Counts(NamedTuple):
 
     added: int | None = None
     removed: int | None = None
+
+
+def claim_in(description: object) -> str:
+    return description[:_MOST_CLAIM_CHARACTERS] if isinstance(description, str) else ""
 
 
 def count_lines(text: str) -> int:

@@ -12,6 +12,7 @@ from pagr.agents.runs.process import RunFailed, search_path
 from pagr.agents.spec import Driver
 from pagr.state.home import Home
 from pagr.state.run_switch import Switch
+from pagr.system.faults import unwrapped
 
 
 class _Found(NamedTuple):
@@ -50,9 +51,7 @@ class LocalAgents:
         try:
             return await found.driver(found.program, turn, self._input_key)
         except* RunFailed as failures:
-            cause: BaseException = failures
-            while isinstance(cause, BaseExceptionGroup):
-                cause = cause.exceptions[0]
+            cause = unwrapped(failures)
         return TurnEnd("failed", str(cause))
 
 

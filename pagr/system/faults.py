@@ -22,9 +22,15 @@ _STORAGE_CODES = (
 BUSY = "Another program has the gateway's database locked."
 
 
-def explain(error: BaseException, database: Path) -> PagrError | None:
-    while isinstance(error, BaseExceptionGroup):  # Nurseries wrap even a single error.
+def unwrapped(error: BaseException) -> BaseException:
+    """Nurseries wrap even a single error."""
+    while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
+    return error
+
+
+def explain(error: BaseException, database: Path) -> PagrError | None:
+    error = unwrapped(error)
     if isinstance(error, PagrError):
         return error
     if isinstance(error, OSError):

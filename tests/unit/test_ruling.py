@@ -48,8 +48,9 @@ def test_a_ruling_counts_only_if_the_log_backs_it_and_never_allows_tier_c(
     assert ledger.outcome(ask(ledger, tier, rule)) == outcome
 
 
-def test_no_rule_allows_what_may_not_be_allowed_unasked(ledger):
-    request = ask(ledger, "B", ALLOW, smart_allowed=False)
+@pytest.mark.parametrize("doubt", ["smart_allowed", "is_certain"])
+def test_no_rule_allows_what_may_not_be_allowed_unasked(ledger, doubt):
+    request = ask(ledger, "B", ALLOW, **{doubt: False})
     assert ledger.outcome(request) is None
     assert [option.id for option in request.options] == ["allow", "deny", "never"]
 

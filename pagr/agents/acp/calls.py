@@ -20,8 +20,6 @@ from events.actions import (
 from events.base import Value
 from pagr.agents import changes
 
-_MOST_CHARACTERS = 1 << 20  # They are counted on the event loop.
-_MOST_CLAIM_CHARACTERS = 8000
 _FOLDER_KEYS = ("workdir", "cwd")
 # Any other key, such as `env` or `stdin`, may change what the command does.
 _COMMAND_KEYS = {"command", "description", "timeout", *_FOLDER_KEYS}
@@ -95,7 +93,7 @@ def _command(call: ToolCall) -> Described | None:
     if isinstance(more := given.get("args"), list):
         command = f"{command} {shlex.join(map(str, more))}"
     is_certain = call.kind == "execute" and given.keys() <= _COMMAND_KEYS and len(folders) < 2
-    details = Details(claim[:_MOST_CLAIM_CHARACTERS] if isinstance(claim, str) else "")
+    details = Details(changes.claim_in(claim))
     return Described(RunCommand(command), is_certain, details, str(folders[0]) if folders else "")
 
 
@@ -110,7 +108,7 @@ def _files(call: ToolCall) -> Described | None:
         return None
     given = [path for key in _PATH_KEYS if isinstance(path := call.given.get(key), str)]
     located = [path for one in call.locations or () if isinstance(path := one.get("path"), str)]
-    is_small = sum(len(old) + len(new) for _, old, new in diffs) <= _MOST_CHARACTERS
+    is_small = sum(len(old) + len(new) for _, old, new in diffs) <= changes.MOST_CHARACTERS
     files = [
         FileAccess(
             path,
@@ -127,7 +125,7 @@ def _files(call: ToolCall) -> Described | None:
 
     def diff() -> str:
         if not is_small:
-            return "This change is too large to show."
+            return changes.TOO_LARGE
         return "\n".join(changes.file_diff(p, [changes.hunks(old, new)]) for p, old, new in diffs)
 
     # `locations` is only a hint of where to look, and may leave files out.

@@ -21,6 +21,7 @@ from pagr.agents.rpc import CallFailed, RequestId, RpcMessage
 from pagr.agents.runs.driving import drive, folder_of
 from pagr.agents.runs.process import AgentProcess, RunFailed, start_agent
 from pagr.agents.runs.requests import MAX_OPEN_REQUESTS, Requests
+from pagr.system.faults import unwrapped
 
 CALL_SECONDS = 120  # Opening a session may wait for the owner's MCP servers.
 GREETING_SECONDS = 60
@@ -88,9 +89,7 @@ class AcpAgent(Particulars):
                 async with start_agent([program, *arguments], real, variables) as process:
                     return await self._greet(process)
         except* RunFailed as failures:
-            cause: BaseException = failures
-            while isinstance(cause, BaseExceptionGroup):
-                cause = cause.exceptions[0]
+            cause = unwrapped(failures)
         return str(cause)
 
     async def _greet(self, process: AgentProcess) -> str | None:

@@ -12,11 +12,7 @@ from pagr.agents import changes
 from pagr.agents.changes import Counts
 from pagr.agents.claude.payloads import ToolCall, action_for
 
-_MOST_CHARACTERS = 1 << 20  # They are compared on the event loop, and held for the whole wait.
 _MOST_COUNTED_EDITS = 20
-_MOST_CLAIM_CHARACTERS = 8000
-_TOO_LARGE = "This change is too large to show."
-_WHOLE_FILE = "the whole file, in place of any that is there"
 
 
 class _Passage(NamedTuple):
@@ -33,8 +29,8 @@ def described(call: ToolCall) -> tuple[Action, Details]:
     if not (passages and isinstance(action, AccessFiles)):
         return action, Details(claim)
     (file,) = action.files
-    if sum(len(one.old or "") + len(one.new) + 1 for one in passages) > _MOST_CHARACTERS:
-        return action, Details(claim, lambda: _TOO_LARGE)
+    if sum(len(one.old or "") + len(one.new) + 1 for one in passages) > changes.MOST_CHARACTERS:
+        return action, Details(claim, lambda: changes.TOO_LARGE)
     added, removed = Counts() if _may_overlap(passages) else changes.total(map(_count, passages))
     counted = AccessFiles((replace(file, added=added, removed=removed),))
     return counted, Details(claim, partial(_diff, file.path, passages))
@@ -42,16 +38,15 @@ def described(call: ToolCall) -> tuple[Action, Details]:
 
 def _claim(call: ToolCall) -> str:
     """To an MCP tool, `description` is an argument like any other."""
-    claim = call.tool_input.get("description")
-    is_claim = isinstance(claim, str) and not call.tool_name.startswith("mcp__")
-    return str(claim)[:_MOST_CLAIM_CHARACTERS] if is_claim else ""
+    is_mcp = call.tool_name.startswith("mcp__")
+    return "" if is_mcp else changes.claim_in(call.tool_input.get("description"))
 
 
 def _passages(tool: str, given: dict[str, Any]) -> list[_Passage]:
     """Empty unless all of the change can be read."""
     match tool, given:
         case "Write", {"content": str(content)}:
-            return [_Passage(None, content, _WHOLE_FILE)]
+            return [_Passage(None, content, changes.WHOLE_FILE)]
         case "Edit", {"old_string": str(old), "new_string": str(new)}:
             repeats = bool(given.get("replace_all"))
             return [_Passage(old, new, "wherever it occurs" * repeats, repeats)]

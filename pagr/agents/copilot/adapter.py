@@ -10,7 +10,7 @@ from actors.bounded import Bounded
 from actors.transport.port import NO_DETAILS, Details, Waiter
 from events.actions import Action
 from events.messages import Ask, Asker, Screened
-from pagr.agents import inputs
+from pagr.agents import changes, inputs
 from pagr.agents.copilot import edits, payloads
 from pagr.agents.copilot.calls import call_keys
 from pagr.agents.copilot.dialogs import Dialogs
@@ -23,7 +23,6 @@ from pagr.agents.spec import AdapterContext
 
 _REMEMBERED_SESSIONS = 200
 _REMEMBERED_SUBAGENTS = 1000
-_MOST_CLAIM_CHARACTERS = 8000
 _DIALOGS = ("permission_prompt", "elicitation_dialog")
 _ROW_SECONDS = 10  # The closing message's row can be written after the turn's last hook has run.
 _LOOK_SECONDS = 0.1
@@ -95,7 +94,7 @@ class CopilotAdapter:
             session.call_begins(key)
         match event.tool_name, event.tool_args:
             case "bash", {"description": str(claim)}:
-                session.claims[keys[0]] = claim[:_MOST_CLAIM_CHARACTERS]
+                session.claims[keys[0]] = changes.claim_in(claim)
             case tool, _ if tool in ASKING_TOOLS:
                 self._dialogs.may_have_opened(session)
         read = payloads.read_by(event.tool_name, event.tool_args)

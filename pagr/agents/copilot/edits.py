@@ -7,9 +7,7 @@ from actors.transport.port import Details
 from events.actions import AccessFiles, FileAccess
 from pagr.agents import changes
 
-_MOST_CHARACTERS = 1 << 20  # They are counted on the event loop, and held for the whole wait.
 _MOST_HEADING_CHARACTERS = 20_000
-_TOO_LARGE = "This change is too large to show."
 # A patch that adds or deletes a file is shown with an empty last line that the file lacks.
 _SPARE_LINES = ("\n+\n\n", "\n-\n\n")
 
@@ -18,8 +16,8 @@ def described(path: str, diff: str) -> tuple[AccessFiles, Details]:
     """The action has only counts. What was counted stays in the details."""
     *moved, file = _files(path, diff[:_MOST_HEADING_CHARACTERS])
     start = diff.find("\n@@ -")
-    if len(diff) > _MOST_CHARACTERS:
-        return AccessFiles((*moved, file)), Details(diff=lambda: _TOO_LARGE)
+    if len(diff) > changes.MOST_CHARACTERS:
+        return AccessFiles((*moved, file)), Details(diff=lambda: changes.TOO_LARGE)
     if start < 0:
         return AccessFiles((*moved, file)), Details()
     hunks = diff[start + 1 : -3 if diff.endswith(_SPARE_LINES) else None].rstrip("\n")

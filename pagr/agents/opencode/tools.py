@@ -35,10 +35,7 @@ _DIALOGS = {
     ),
 }
 _CARRY_CONTENTS = ("edit", "write", "apply_patch")
-_MOST_CHARACTERS = 1 << 20  # They are counted on the event loop, and held for the whole wait.
-_MOST_CLAIM_CHARACTERS = 8000
-_TOO_LARGE = Details(diff=lambda: "This change is too large to show.")
-_WHOLE_FILE = "the whole file, in place of any that is there"
+_TOO_LARGE = Details(diff=lambda: changes.TOO_LARGE)
 
 
 class Described(NamedTuple):
@@ -98,7 +95,7 @@ def _built_in(tool: str, given: dict[str, Any]) -> Described | None:
     match tool, given:
         case "bash", {"command": str(command)}:
             claim, workdir = given.get("description"), given.get("workdir") or ""
-            details = Details(claim[:_MOST_CLAIM_CHARACTERS] if isinstance(claim, str) else "")
+            details = Details(changes.claim_in(claim))
             return Described(RunCommand(command), details, str(workdir))
         case "read" | "lsp", {"filePath": str(path)}:
             return Described(AccessFiles((FileAccess(path, "read"),)))
@@ -109,7 +106,7 @@ def _built_in(tool: str, given: dict[str, Any]) -> Described | None:
             return Described(AccessFiles(tuple(FileAccess(path, "read") for path in paths)))
         case "write", {"filePath": str(path), "content": str(new)}:
             file = FileAccess(path, "write", changes.count_lines(new))
-            return _shown(file, len(new), lambda: changes.hunks("", new, _WHOLE_FILE))
+            return _shown(file, len(new), lambda: changes.hunks("", new, changes.WHOLE_FILE))
         case "edit", {"filePath": str(path), "oldString": str(old), "newString": str(new)}:
             # It has no counts, since OpenCode also replaces a passage that is only similar.
             file, note = FileAccess(path, "edit"), "wherever it occurs"
@@ -117,7 +114,7 @@ def _built_in(tool: str, given: dict[str, Any]) -> Described | None:
             return _shown(file, len(old) + len(new), lambda: changes.hunks(old, new, note))
         case "apply_patch", {"patchText": str(patch)} if files := patches.parse(patch):
             action = AccessFiles(tuple(file for file, _ in files))
-            if len(patch) > _MOST_CHARACTERS:
+            if len(patch) > changes.MOST_CHARACTERS:
                 return Described(action, _TOO_LARGE)
             diff = "\n".join(changes.file_diff(file.path, [hunks]) for file, hunks in files)
             return Described(action, Details(diff=lambda: diff))
@@ -149,10 +146,14 @@ def _changed(path: str, op: FileOp, diff: str) -> Described:
     """From OpenCode's own diff, which it made from the file."""
     _, found, rest = diff.partition("\n@@")
     hunks = f"@@{rest}".rstrip("\n") if found else "@@"
-    counts = changes.count_hunks(hunks) if len(hunks) <= _MOST_CHARACTERS else changes.Counts()
+    counts = (
+        changes.count_hunks(hunks) if len(hunks) <= changes.MOST_CHARACTERS else changes.Counts()
+    )
     return _shown(FileAccess(path, op, *counts), len(hunks), lambda: hunks)
 
 
 def _shown(file: FileAccess, size: int, hunks: Callable[[], str]) -> Described:
     details = Details(diff=lambda: changes.file_diff(file.path, [hunks()]))
-    return Described(AccessFiles((file,)), details if size <= _MOST_CHARACTERS else _TOO_LARGE)
+    return Described(
+        AccessFiles((file,)), details if size <= changes.MOST_CHARACTERS else _TOO_LARGE
+    )

@@ -59,7 +59,7 @@ class Requests:
                 request_id,
                 input_hash,
                 "none",
-                smart_allowed and is_certain,
+                smart_allowed,
                 is_certain=is_certain,
             )
             waiter = await turn.waiters.ask(
