@@ -93,6 +93,7 @@ async def run_actors(world: World, task_status: trio.TaskStatus[Transport]) -> N
         to_registry,
         to_ledger,
         world.dial,
+        world.disk,
         world.pairings,
         world.policies,
         world.clock,

@@ -7,6 +7,7 @@ from events.moments import Moment
 from events.options import YES_OR_NO, Options
 from events.policy import Policy
 from events.projects import Project
+from events.records import Head
 from events.standing import NO_OFFERS, Offers, Ruling, StandingRule
 from events.stored import (
     Binding,
@@ -243,6 +244,7 @@ class Committed(_Message, frozen=True):
 
     events: tuple[Event, ...]
     finished: tuple[Finished, ...] = ()
+    head: Head | None = None  # The log's last record, after this batch.
 
 
 ToTransport = Committed | Finished | NotTaken | Screened

@@ -42,14 +42,14 @@ class Ledger:
             self._stage(last)
             events += last
         await self._journal.append(events, now.wall_ms)
-        self._feed.publish(Committed((self._book.snapshot(now.wall_ms),)))
+        self._publish([self._book.snapshot(now.wall_ms)])
 
     async def run(self) -> None:
         while True:
             await self._commit(await self._inbox.receive_batch(_MAX_BATCH))
             if snapshot := await self._journal.roll_if_full(self._book, self._clock.now().wall_ms):
                 self._book.apply(snapshot)
-                self._feed.publish(Committed((snapshot,)))
+                self._publish([snapshot])
 
     async def _commit(self, messages: Sequence[ToLedger]) -> None:
         """Nobody hears an outcome until it is on disk. If cancelled, nobody hears it at all."""
@@ -65,7 +65,11 @@ class Ledger:
                 finished.append(Finished(message.ticket, next(refusals, None)))
         if batch:
             await self._journal.append(batch, now.wall_ms)
-        self._feed.publish(Committed(tuple(map(_without_evidence, batch)), tuple(finished)))
+        self._publish(batch, finished)
+
+    def _publish(self, batch: Sequence[Event], finished: Sequence[Finished] = ()) -> None:
+        events = tuple(map(_without_evidence, batch))
+        self._feed.publish(Committed(events, tuple(finished), self._journal.head))
 
     def _stage(self, events: Sequence[Event]) -> None:
         for event in events:

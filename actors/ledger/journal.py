@@ -50,6 +50,11 @@ class Journal:
         self._head = Head()
         self._grown = 0  # Bytes after the segment's snapshot.
 
+    @property
+    def head(self) -> Head:
+        """On disk, unless a write is under way."""
+        return self._head
+
     async def recover(self, book: Book, now_ms: int) -> str | None:
         """Fold the newest segment into `book`. Returns the file holding a torn write, if any."""
         segments = sorted(filter(SEGMENT_NAME.fullmatch, self._disk.names()))

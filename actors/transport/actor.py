@@ -6,7 +6,7 @@ import trio
 from msgspec.structs import replace
 
 from actors.mailbox import Mailbox
-from actors.ports import Clock, Dial, Entropy, InThread, PolicyStore, inline
+from actors.ports import Clock, Dial, Disk, Entropy, InThread, PolicyStore, inline
 from actors.transport.runs.agent_messages import AgentMessages
 from actors.transport.runs.orders import RunOrders
 from actors.transport.runs.sites import Sites
@@ -16,6 +16,7 @@ from actors.transport.standing import StandingRules
 from actors.transport.tickets import Tickets
 from actors.transport.uplink.commands import Commands
 from actors.transport.uplink.connection import Uplink
+from actors.transport.uplink.heads import LogEnd
 from actors.transport.uplink.pairing import PairingStore
 from actors.transport.uplink.showing import Showing
 from actors.transport.uplink.unsent import UnsentReports
@@ -53,6 +54,7 @@ class Transport:
         registry: Mailbox[ToRegistry],
         ledger: Mailbox[ToLedger],
         dial: Dial,
+        disk: Disk,
         pairings: PairingStore,
         policies: PolicyStore,
         clock: Clock,
@@ -72,6 +74,7 @@ class Transport:
         self._platform = platform
         self._tickets = Tickets()
         self._unsent = UnsentReports(self.book)
+        self._log_end = LogEnd(disk, in_thread)
         self.work = Work(self._has_own_work, self._unsent.set_working)
         self.waiters = Waiters(self.book, registry, ledger, clock)
         self.waiters.gateway_shows_inquiries = lambda: INQUIRIES in self._unsent.understood
@@ -103,6 +106,7 @@ class Transport:
             self._commands,
             self._unsent,
             self._hello,
+            self._log_end,
             clock,
             entropy,
             self._disowned,
@@ -164,6 +168,7 @@ class Transport:
     def _handle(self, message: ToTransport) -> None:
         match message:
             case Committed():
+                self._log_end.synced = message.head or self._log_end.synced
                 for event in message.events:
                     self.book.apply(event)
                     self._unsent.note(event)

@@ -6,6 +6,7 @@ import msgspec
 from msgspec import Meta, Raw
 
 from events.base import DeviceId, Value
+from events.wire.heads import LogHead
 from events.wire.reports import Report
 
 PROTOCOL_VERSION = 1
@@ -18,7 +19,8 @@ SILENCE_SECONDS = 60
 RULES = "rules"
 INQUIRIES = "inquiries"  # With carrying on, showing details, and timeouts over an hour.
 WORK = "work"  # Whether any is in progress, why a bridge leaves, and staying awake.
-UNDERSTOOD = (RULES, INQUIRIES, WORK)
+HEADS = "heads"
+UNDERSTOOD = (RULES, INQUIRIES, WORK, HEADS)
 
 CLOSE_POLICY_VIOLATION = 1008
 CLOSE_TOO_BIG = 1009
@@ -63,6 +65,7 @@ class AuthResult(_Frame, frozen=True, tag="auth.result"):
     min_bridge_version: str | None = None
     proof: KeySignature | None = None
     understands: tuple[str, ...] = ()
+    kept_head: LogHead | None = None
 
 
 class CommandFrame(_Frame, frozen=True, tag="command"):

@@ -26,6 +26,7 @@ from events.policy import Policy
 from events.projects import MAX_NAME_LENGTH, Project
 from events.standing import NO_OFFERS, Effect, Offers, RuleId
 from events.verdict import MAX_PREVIEW_UNITS, Hints, Marks, Reason
+from events.wire.heads import ReportedHead
 
 Delivery = Literal["waiting", "confirmed", "unconfirmed"]
 AckStatus = Literal["accepted", "rejected", "completed", "failed", "duplicate"]
@@ -217,6 +218,8 @@ class _Report(Value, frozen=True, tag_field="type", omit_defaults=True, kw_only=
     at: str
     in_reply_to: CommandId | None = None
 
+    head: ReportedHead | None = None
+
     def __post_init__(self) -> None:
         from_iso(self.at)
 
@@ -307,7 +310,9 @@ _REPORTS: dict[type[Payload], Any] = {
 }
 
 
-def report(payload: Payload, event_id: str, device_id: str, at: str) -> Report:
+def report(
+    payload: Payload, event_id: str, device_id: str, at: str, head: ReportedHead | None = None
+) -> Report:
     made: Report = _REPORTS[type(payload)](
         payload,
         version=1,
@@ -315,5 +320,6 @@ def report(payload: Payload, event_id: str, device_id: str, at: str) -> Report:
         device_id=device_id,
         at=at,
         in_reply_to=payload.command_id if isinstance(payload, Ack) else None,
+        head=head,
     )
     return made

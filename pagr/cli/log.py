@@ -3,6 +3,7 @@
 import sys
 import time
 from itertools import chain
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -39,30 +40,50 @@ def tail(
 @app.command()
 def verify(
     head: Annotated[
-        str | None,
-        typer.Option(metavar="HASH", help="A head noted earlier, which the log must still hold."),
+        list[str] | None,
+        typer.Option(
+            "--head", metavar="HEAD", help="One noted earlier, which the log must hold. May repeat."
+        ),
+    ] = None,
+    heads: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="A file of such heads, or - for standard input."),
+    ] = None,
+    gateway: Annotated[
+        bool | None,
+        typer.Option(
+            "--gateway/--no-gateway",
+            help="Insist on the check against the gateway's heads, or skip it.",
+            show_default=False,
+        ),
     ] = None,
     log: LogOption = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Check the hash chain. Exits 1 and names the first bad record if it is broken."""
-    from pagr.audit.verify import verify_chain
-    from pagr.cli.findings import chain_json, print_pruned
+    """Check the hash chain, and the heads that you and the gateway keep. Exits 1 if one fails."""
+    from pagr.cli import log_heads
 
-    check = verify_chain(*open_log(log), head)
-    if as_json:
-        print_json(chain_json(check) | ({"notedHeadAt": check.noted_at} if head else {}))
-    if check.damage:
-        raise check.damage
-    if as_json:
-        return
-    if check.head is None:
-        say("The log is empty.")
-        return
-    done(f"the chain is intact through record {check.head.seq}. Its head is {check.head.hash}")
-    if head:
-        done(f"the head you noted is record {check.noted_at}, so nothing up to it was rewritten.")
-    print_pruned(check.pruned)
+    noted = log_heads.gather_heads(head or [], heads or [])
+    log_heads.verify(open_log(log), noted, gateway, as_json)
+
+
+@app.command("head", hidden=True)
+def show_head(log: LogOption = None, as_json: JsonFlag = False) -> None:
+    """Print the log's head, to keep elsewhere for `pagr log verify --head`."""
+    from pagr.cli.log_heads import print_head
+
+    print_head(open_log(log), as_json)
+
+
+@app.command(hidden=True)
+def accept(
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Accept without asking.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Go on with a log that lacks the gateway's heads, as after a restore. It leaves a record."""
+    from pagr.cli import log_heads
+
+    log_heads.accept(open_log(None), yes, as_json)
 
 
 @app.command()
@@ -122,3 +143,4 @@ def set_aside() -> None:
     hold_for_life(home, "bridge")
     kept = home.event_log.rename(home.root / f"log-set-aside-{time.time_ns() // 1_000_000}")
     done(f"the log is kept in {kept}. Run `pagr up` to begin a new one.")
+    say("A gateway that keeps its head will report it missing, until you run `pagr log accept`.")

@@ -1,9 +1,10 @@
 """Pagr's own files."""
 
 from pagr.audit.describe import counted
-from pagr.audit.verify import verify_chain
+from pagr.audit.witness import Comparison
+from pagr.gateway.own_heads import ask_gateway
 from pagr.services import locks
-from pagr.services.diagnosis import Diagnoses, Diagnosis, ok, problem, warning
+from pagr.services.diagnosis import Diagnoses, Diagnosis, ok, problem, unknown, warning
 from pagr.services.machine import Machine
 from pagr.state.home import Home
 from pagr.state.policy_file import PolicyFile
@@ -16,7 +17,9 @@ def disk(machine: Machine) -> Diagnoses:
 
 
 def log(machine: Machine) -> Diagnoses:
-    check = verify_chain(machine.home.event_log, lambda: locks.is_held(machine.home, "bridge"))
+    home = machine.home
+    compared = Comparison(home.event_log, lambda: locks.is_held(home, "bridge"), ask_gateway(home))
+    check = compared.check
     bridge, is_empty = machine.bridge_status, not (check.records or check.damage)
     if bridge and (is_empty if bridge.log_is_lost is None else bridge.log_is_lost):
         yield lost_log(machine.home)
@@ -24,6 +27,16 @@ def log(machine: Machine) -> Diagnoses:
         yield problem(check.damage.message, check.damage.hint)
     elif check.records:
         yield ok(f"The log's chain is intact: {counted(check.records, 'record')}.")
+        yield from _heads(compared)
+
+
+def _heads(compared: Comparison) -> Diagnoses:
+    if regain := compared.regain():
+        yield warning(regain.message, regain.hint)
+    elif kept := compared.furthest:
+        yield ok(f"The log holds record {kept.seq}, the head that {compared.witness.name} keeps.")
+    elif compared.witness.url and (why := compared.why_unchecked()):
+        yield unknown(f"whether the log holds the gateway's head. {why.message}", why.hint)
 
 
 def lost_log(home: Home) -> Diagnosis:

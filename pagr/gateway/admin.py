@@ -1,11 +1,12 @@
 """How the CLI and doctor reach this machine's gateway's state, whether or not it is running."""
 
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import AbstractContextManager, closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from typing import Literal
 
 from events.base import Value
 from events.errors import PagrError, Refused
+from events.wire.heads import KeptHeads, LogHead
 from pagr.gateway.channels.known import specs
 from pagr.gateway.settings import Change, Settings
 from pagr.gateway.store import opening
@@ -147,6 +148,26 @@ class GatewayAdmin:
             return
         with self._store() as store:
             yield store.review
+
+    def own_heads(self) -> KeptHeads:
+        """Those of this machine's own log."""
+        with self._store() as store:
+            device = store.devices.embedded()
+            return store.heads.of(device.id) if device else KeptHeads()
+
+    def accept_lost_heads(self, heads: tuple[LogHead, ...]) -> None:
+        import os
+
+        from actors.ports import Entropy
+        from pagr.gateway.bridges.heads import accept_losses
+        from pagr.gateway.context import Context
+        from pagr.system.clock import SystemClock
+
+        with self._store() as store, store.transaction():
+            if device := store.devices.embedded():
+                accept_losses(Context(store, SystemClock(), Entropy(os.urandom)), device.id, heads)
+        with suppress(PagrError):  # It only hurries the text, which is stored.
+            calls.PUSH_SETTINGS(self._home)
 
     def serves_other_machines(self) -> bool:
         if not self._home.database.exists():

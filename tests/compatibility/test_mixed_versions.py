@@ -55,6 +55,13 @@ def test_a_text_allows_and_denies_and_the_receipt_arrives(pair):
     wait_until(lambda: "exit code 7" in pair.dashboard.read("/history"), "the receipt")
 
 
+def test_verify_does_not_claim_a_head_that_the_gateway_cannot_have(pair):
+    checked = pair.laptop.printed("log", "verify")
+    assert checked["intact"]
+    if not pair.has_new_gateway:
+        assert checked["gateway"]["state"] == "too_old"
+
+
 def test_always_adds_no_rule_and_the_request_still_waits(pair):
     before = len(pair.telegram.sent)
     hook = pair.laptop.ask(pair.repo, "uv run pytest")

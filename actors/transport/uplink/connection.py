@@ -10,6 +10,7 @@ from msgspec import Raw
 from actors.ports import Clock, Dial, Entropy, InThread, Link, LinkClosed, inline
 from actors.transport.uplink.commands import Commands
 from actors.transport.uplink.handshake import SignInRefused, sign_in
+from actors.transport.uplink.heads import HeadReports, LogEnd
 from actors.transport.uplink.pairing import Pairing, PairingStore
 from actors.transport.uplink.unsent import UnsentReports
 from events.errors import PagrError
@@ -23,6 +24,7 @@ _REPLACED_SECONDS = 300
 _DISOWNING = ("revoked", "bad_signature")
 _FINAL_REFUSALS = (*_DISOWNING, "device_mismatch", "protocol_version")
 _COMMANDS_AT_ONCE = 64
+_COMPARING_SECONDS = 1  # After that the reports go ahead, and a later one brings the head.
 
 log = structlog.get_logger()
 
@@ -35,6 +37,7 @@ class Uplink:
         commands: Commands,
         unsent: UnsentReports,
         hello: Callable[[], Hello],
+        log_end: LogEnd,
         clock: Clock,
         entropy: Entropy,
         on_disowned: Callable[[bool], None] = lambda is_disowned: None,
@@ -49,6 +52,7 @@ class Uplink:
         self._commands = commands
         self._unsent = unsent
         self._hello = hello
+        self._log_end = log_end
         self._clock = clock
         self._entropy = entropy
         self._on_disowned = on_disowned
@@ -129,7 +133,12 @@ class Uplink:
         self._unsent.start_over(pairing.gateway_understands)
         try:
             async with trio.open_nursery() as nursery:
-                nursery.start_soon(self._tell, link, pairing.device_id)
+                heads = HeadReports(self._log_end)
+                if frames.HEADS in pairing.gateway_understands:
+                    nursery.start_soon(heads.compare_with, pairing.kept_head)
+                else:
+                    heads.compared.set()
+                nursery.start_soon(self._tell, link, pairing.device_id, heads)
                 nursery.start_soon(self._beat)
                 await self._listen(link, pairing, patience, commands)
         except* LinkClosed as ended:
@@ -164,7 +173,9 @@ class Uplink:
             await trio.sleep(frames.HEARTBEAT_SECONDS)
             self._unsent.add_heartbeat()
 
-    async def _tell(self, link: Link, device_id: str) -> None:
+    async def _tell(self, link: Link, device_id: str, heads: HeadReports) -> None:
+        with trio.move_on_after(_COMPARING_SECONDS):
+            await heads.compared.wait()
         greeted = False
         while True:
             payload = self._unsent.take()
@@ -174,7 +185,7 @@ class Uplink:
                 await self._unsent.changed.wait()
                 continue
             event_id, at = f"evt_{self._entropy.token(24)}", to_iso(self._clock.now().wall_ms)
-            event = report(payload, event_id, device_id, at)
+            event = report(payload, event_id, device_id, at, heads.riding_on(payload))
             await link.send(frames.encode_frame(frames.EventFrame(event)))
 
 

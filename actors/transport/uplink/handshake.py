@@ -40,7 +40,8 @@ async def sign_in(link: Link, pairing: Pairing, version: str, entropy: Entropy) 
         raise LinkClosed("what answers at the gateway's address does not hold the pinned key")
     if not frame.ok:
         raise SignInRefused(frame.error or "no reason given")
-    return replace(_with_offered_keys(pairing, frame), gateway_understands=frame.understands)
+    pairing = _with_offered_keys(pairing, frame)
+    return replace(pairing, gateway_understands=frame.understands, kept_head=frame.kept_head)
 
 
 def _with_offered_keys(pairing: Pairing, result: AuthResult) -> Pairing:

@@ -6,6 +6,7 @@ from typing import Protocol
 
 from events.signing import Signer, is_signed
 from events.wire.frames import KeySignature
+from events.wire.heads import LogHead
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,7 @@ class Pairing:
     device_key: Signer
     gateway_proves_itself: bool
     gateway_understands: tuple[str, ...] = ()  # Known once signed in, and not stored.
+    kept_head: LogHead | None = None  # Likewise.
 
     def vouches_for(self, message: bytes, claim: KeySignature | None) -> bool:
         """Whether one of the pinned keys signed `message`."""

@@ -13,6 +13,7 @@ from events.signing import device_claim, gateway_claim, is_signed
 from events.wire import frames
 from events.wire.reports import Ack, Heartbeat, Hello, Report
 from pagr.gateway.bridges.envelopes import Notary
+from pagr.gateway.bridges.heads import HeadKeeper
 from pagr.gateway.bridges.orders import Orders
 from pagr.gateway.bridges.reports import Reports
 from pagr.gateway.context import Context
@@ -35,6 +36,7 @@ class _Session:
         self._link = link
         self._device_id = device_id
         self._reports = Reports(context, device_id)
+        self._heads = HeadKeeper(context, device_id)
         self._greeted = False
         self._now_ms = context.now_ms
         self._heard_ms = context.now_ms()
@@ -70,6 +72,7 @@ class _Session:
                 self._take(frame.event)
 
     def _take(self, report: Report) -> None:
+        self._heads.take(report.head)
         payload = report.payload
         if isinstance(payload, Ack):
             self.orders.acknowledge(payload)
@@ -167,6 +170,7 @@ class Bridges:
             server_keys=None if error else self.notary.server_keys,
             proof=self.notary.sign(claim) if request.challenge else None,
             understands=() if error else frames.UNDERSTOOD,
+            kept_head=None if error else self._context.store.heads.latest(request.device_id),
         )
         await link.send(frames.encode_frame(result))
         return None if error else request.device_id

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 from events.base import Provider
 from events.text import one_line
+from events.wire.heads import KeptHead
 from events.wire.reports import DISK_FULL, STOPPED
 from pagr.agents.known import title_of
 from pagr.gateway.conversation.kept import Keeping, KeptOrder
@@ -43,6 +44,23 @@ def news(name: str, told: News, wall_ms: int, skew_ms: int) -> Text:
             return _about("📶", name, f"{words} It is back.")
         case "stopped":
             return _about("⏹️", name, " was reached again, and Pagr there has been stopped.")
+
+
+def head_lost(name: str, kept: KeptHead, wall_ms: int) -> Text:
+    words = (
+        f" has a log that no longer leads on from record {kept.seq}, which it had at"
+        f" {_time(kept.at_ms, wall_ms)}. It may have been restored, set aside, pruned or tampered"
+        " with. Run `pagr log verify` there."
+    )
+    return _about("⚠️", name, words)
+
+
+def loss_accepted(name: str, kept: KeptHead, wall_ms: int) -> Text:
+    words = (
+        f" ran `pagr log accept`, so its log is no longer checked against record {kept.seq} of"
+        f" {_time(kept.at_ms, wall_ms)}. If that was not you, someone may have changed its log."
+    )
+    return _about("⚠️", name, words)
 
 
 def own_disk_full(name: str) -> Text:

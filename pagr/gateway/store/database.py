@@ -18,6 +18,7 @@ from pagr.gateway.store.credentials import Credentials
 from pagr.gateway.store.devices import Devices
 from pagr.gateway.store.exchanges import Exchanges
 from pagr.gateway.store.expiries import Expiries
+from pagr.gateway.store.heads import Heads
 from pagr.gateway.store.history import History
 from pagr.gateway.store.kept_orders import KeptOrders
 from pagr.gateway.store.migrations import MIGRATIONS
@@ -48,6 +49,7 @@ class Store:
         queries = self.connections
         self.owner = Owner(queries)
         self.devices = Devices(queries)
+        self.heads = Heads(queries)
         self.approvals = Approvals(queries)
         self.history = History(queries)
         self.steps = Steps(queries)

@@ -344,4 +344,16 @@ MIGRATIONS = (
     CREATE INDEX projects_by_id ON projects (id);
     CREATE INDEX devices_embedded ON devices (embedded) WHERE embedded;
     """,
+    """
+    CREATE TABLE latest_heads (
+        device_id TEXT PRIMARY KEY REFERENCES devices ON DELETE CASCADE,
+        seq INTEGER NOT NULL,
+        hash TEXT NOT NULL,
+        at_ms INTEGER NOT NULL
+    ) WITHOUT ROWID;
+    CREATE TABLE earlier_heads (
+        device_id TEXT PRIMARY KEY REFERENCES devices ON DELETE CASCADE,
+        heads TEXT NOT NULL
+    );
+    """,
 )

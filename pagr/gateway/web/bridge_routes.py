@@ -8,6 +8,7 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from actors.ports import LinkClosed
 from events.moments import to_iso
+from events.signing import is_signed
 from events.wire import pairing as wire
 from events.wire.frames import (
     CLOSE_POLICY_VIOLATION,
@@ -16,6 +17,8 @@ from events.wire.frames import (
     MAX_FRAME_BYTES,
     PROTOCOL_VERSION,
 )
+from events.wire.heads import HEADS_ROUTE, HeadsQuery, HeadsReply
+from pagr.gateway.bridges.heads import accept_losses
 from pagr.gateway.bridges.pairing import start_pairing
 from pagr.gateway.bridges.sessions import Bridges
 from pagr.gateway.context import Context
@@ -89,11 +92,28 @@ def bridge_routes(context: Context, bridges: Bridges) -> list[BaseRoute]:
                 pairings.withdraw(pairing_id)
         return Response(status_code=204)
 
+    async def heads(request: Request) -> Response:
+        try:
+            query = msgspec.json.decode(await request.body(), type=HeadsQuery)
+        except MALFORMED as cause:
+            return _json({"error": f"The request cannot be read: {cause}"}, 400)
+        device = context.store.devices.find(query.device_id)
+        is_own = device and is_signed(device.public_key, query.claim(), query.signature)
+        if not (device and is_own) or device.revoked:
+            return _json({"error": "That is not a paired machine's signature."}, 401)
+        if query.accept:
+            async with patient_transaction(context.store):
+                accept_losses(context, device.id, query.accept)
+        kept = msgspec.json.encode(context.store.heads.of(device.id))
+        proof = bridges.notary.sign(query.reply_claim(kept))
+        return _json(HeadsReply(msgspec.Raw(kept), proof.key_id, proof.signature))
+
     return [
         WebSocketRoute(BRIDGE_ROUTE, link),
         Route(wire.START_ROUTE, start, methods=["POST"]),
         Route(wire.STATUS_ROUTE, status),
         Route(wire.STATUS_ROUTE, withdraw, methods=["DELETE"]),
+        Route(HEADS_ROUTE, heads, methods=["POST"]),
     ]
 
 

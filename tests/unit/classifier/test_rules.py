@@ -105,6 +105,7 @@ CASES = {
         "node -e \"fs.readFileSync('.env')\"",
         "awk 'BEGIN { system(\"sudo ls\") }'",
         "pagr settings set smart-approvals on",
+        "pagr log accept --yes",
         "pagr dashboard",
         "pagr sessions enable",
         "pagr sessions --json enable",

@@ -19,6 +19,7 @@ SUBJECT = Subject(
         Row("pagr --help|-h|--version", PAGR_READ),
         Row("pagr * --help|-h|--version", PAGR),
         Row("pagr settings set", PAGR),
+        Row("pagr log accept", PAGR),
         Row("pagr sessions", PAGR_READ, "--json"),
         Row("pagr sessions *", PAGR),
         Row("claude|codex", AGENT, "", "data", stdin="data"),

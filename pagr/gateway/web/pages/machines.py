@@ -74,6 +74,7 @@ def add_to(pages: Pages, context: Context, bridges: Bridges) -> None:
             error,
             code=visit.field("code"),
             devices=devices.all(),
+            heads=context.store.heads.troubled(),
             online=context.online,
             revision=context.store.owner.revision(),
             address=context.link_base(),
