@@ -1,5 +1,7 @@
 """What the gateway's parts share."""
 
+from functools import partial
+
 from actors.bounded import Bounded
 from actors.ports import Clock, Entropy
 from actors.wakeup import Wakeup
@@ -26,6 +28,8 @@ class Context:
         self.online: dict[str, Wakeup] = {}
         # By device, when its link began, or when it was lost.
         self.link_changed_ms: dict[str, int] = {}
+        # In order, the devices whose absence or return may yet be news. Only these are watched.
+        self.unsettled: dict[str, None] = {}
         # By device, the agents of its own that it last said it can start.
         self.added_agents: dict[str, tuple[str, ...]] = {}
         self.own_disk_is_full = False  # The person has been told so, and not yet otherwise.
@@ -52,6 +56,11 @@ class Context:
         linked = self.store.channels.linked()
         for kind in [channel] if channel in linked else linked:
             self.tell(kind, text, topic=NOTICE + subject)
+
+    def note_presence_changed(self, device_id: str) -> None:
+        """Its link has begun or ended, or it has said something of its state."""
+        self.store.connections.after_commit(partial(self.unsettled.setdefault, device_id))
+        self.devices_changed.notify()
 
     def note_refusal(self, subject: str, cause: str) -> None:
         self.refusals[subject] = cause

@@ -11,8 +11,9 @@ from actors.ports import Entropy
 from actors.wakeup import Wakeup
 from events.moments import Moment, to_iso
 from events.policy import Policy
-from events.wire.reports import Hello, Resolution, report
-from pagr.gateway.bridges import envelopes, orders, reports
+from events.wire.reports import Hello, MachineState, Resolution, report
+from pagr.gateway.answering import pass_on
+from pagr.gateway.bridges import envelopes, orders, outages, reports
 from pagr.gateway.channels.base import Heard, Traits
 from pagr.gateway.chat.listener import Listener
 from pagr.gateway.context import Context
@@ -69,6 +70,14 @@ class Fleet:
         ending = Resolution(request.id, "allowed", "text", request.prompt, "confirmed")
         self.tell(request.device_id, ending)
 
+    def leave(self, device_id):
+        del self.context.online[device_id]
+        self.context.link_changed_ms[device_id] = self.ms
+        self.context.note_presence_changed(device_id)
+
+    def notices(self):
+        return [text for (text,) in self.db.execute("SELECT text FROM notes")]
+
     def count_steps(self):
         """From now on, each step of SQLite's own machine adds to the list. A scan takes many."""
         steps = []
@@ -116,3 +125,36 @@ async def test_long_codes_give_way_to_a_short_one_and_skip_those_in_use(autojump
     for _ in range(4):
         fleet.join()
     assert [request.code for request in fleet.requests[103:]] == [104, 7, 101, 105, 106]
+
+
+async def test_the_watcher_reads_no_machine_that_can_have_no_news(autojump_clock, nursery):
+    async def cost(fleet):
+        nursery.start_soon(outages.Outages(fleet.context).run)
+        await trio.sleep(5)
+        for request in fleet.requests[::3]:  # These leave with no work.
+            fleet.end(request)
+            await trio.sleep(0.001)
+            fleet.leave(request.device_id)
+        pass_on(fleet.context, fleet.requests[1], "allow", "dashboard")
+        await trio.sleep(5)
+        steps = fleet.count_steps()
+        await trio.sleep(2)
+        assert fleet.notices() == []
+        return list(steps)
+
+    assert_no_growth(await cost(Fleet(FEW)), await cost(Fleet(MANY)))
+
+
+async def test_machines_that_were_long_settled_are_all_missed(autojump_clock, nursery):
+    fleet = Fleet(FEW)
+    nursery.start_soon(outages.Outages(fleet.context).run)
+    await trio.sleep(300)
+    full, *others = (request.device_id for request in fleet.requests)
+    fleet.tell(full, MachineState(True, "disk_full"))
+    for device_id in others:
+        fleet.leave(device_id)
+    await trio.sleep(70)
+    first, *rest = fleet.notices()
+    assert "machine-0" in first and "disk" in first
+    assert len(rest) == len(others) and all("unreachable" in notice for notice in rest)
+    assert fleet.context.unsettled == {}

@@ -46,7 +46,7 @@ def _lapsed(context: Context) -> list[underway.Order]:
     """Sent down a link that was already dead. A connected machine's end in its own session."""
     return [
         order
-        for device in context.store.devices.all()
+        for device in context.store.devices.awaited()
         if device.id not in context.online
         for order in underway.orders_for(context, device.id)
         if context.now_ms() >= order.until_ms

@@ -54,7 +54,7 @@ class Reports:
                     self._context.devices_changed.notify()
                 case MachineState(working=working, leaving=leaving):
                     self._store.presences.change(self._device_id, working=working, leaving=leaving)
-                    self._context.devices_changed.notify()
+                    self._context.note_presence_changed(self._device_id)
                 case Session() as session:
                     self._runs.updated(session)
                 case SessionEvent() as event:

@@ -205,7 +205,7 @@ class Bridges:
         session = self._sessions[device_id] = _Session(self._context, self.notary, link, device_id)
         self._context.online[device_id] = session.wake
         self._context.link_changed_ms[device_id] = self._context.now_ms()
-        self._context.devices_changed.notify()
+        self._context.note_presence_changed(device_id)
         log.info("bridge connected", device=device_id)
         try:
             await session.run()
@@ -213,7 +213,7 @@ class Bridges:
             if self._sessions.get(device_id) is session:
                 del self._sessions[device_id], self._context.online[device_id]
                 self._context.link_changed_ms[device_id] = session.lost_ms()
-                self._context.devices_changed.notify()
+                self._context.note_presence_changed(device_id)
                 self._context.requests_changed.notify()
                 # Worth neither a wait for another program nor ending the gateway.
                 with trio.move_on_after(BRIEFLY, shield=True), suppress(sqlite3.OperationalError):

@@ -50,7 +50,7 @@ class Unconfirmed:
 
     def _awaited(self) -> Iterator[_Awaited]:
         context = self._context
-        for device in self._store.devices.all():
+        for device in self._store.devices.awaited():
             for order in underway.orders_for(context, device.id):
                 if not underway.has_started(context, order):
                     words = underway.in_words(context, order)

@@ -31,6 +31,21 @@ class Devices:
         rows = self._db.execute("SELECT * FROM devices WHERE NOT revoked ORDER BY rowid")
         return [Device(*row) for row in rows]
 
+    def paired_after(self, place: int) -> list[tuple[int, str]]:
+        """Each one's place and id, in order. No row is ever deleted, so places only grow."""
+        query = "SELECT rowid, id FROM devices WHERE rowid > ? ORDER BY rowid"
+        return self._db.execute(query, (place,)).fetchall()
+
+    def awaited(self) -> list[Device]:
+        """Those that have an order or an answer to confirm."""
+        rows = self._db.execute(
+            "SELECT * FROM devices WHERE NOT revoked AND id IN ("
+            " SELECT device_id FROM run_orders UNION SELECT device_id FROM continuations"
+            " UNION SELECT device_id FROM answers CROSS JOIN approvals ON id = approval_id"
+            " WHERE NOT acked) ORDER BY +rowid"
+        )
+        return [Device(*row) for row in rows]
+
     def embedded(self) -> Device | None:
         row = self._db.execute("SELECT * FROM devices WHERE embedded").fetchone()
         return Device(*row) if row else None
