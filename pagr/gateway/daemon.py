@@ -21,6 +21,7 @@ from pagr.gateway.channels.known import open_channel
 from pagr.gateway.chat.disk_alarm import DiskAlarm
 from pagr.gateway.chat.workers import ChannelWorkers
 from pagr.gateway.context import Context
+from pagr.gateway.garbage import keep_pauses_short
 from pagr.gateway.methods import gateway_methods
 from pagr.gateway.setting_names import SETTINGS
 from pagr.gateway.store.devices import Device
@@ -87,6 +88,7 @@ async def serve_gateway(
         store.connections.share(trio.Lock())
         async with alarm.sounding_at_a_fault(), trio.open_nursery() as nursery:
             nursery.start_soon(keep_pruned, context)
+            nursery.start_soon(keep_pauses_short, context)
             nursery.start_soon(Outages(context).run)
             nursery.start_soon(alarm.run)
             workers = ChannelWorkers(context, nursery, open_channel, survives_bugs=True)
