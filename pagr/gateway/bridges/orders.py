@@ -50,13 +50,13 @@ class Orders:
             self._understood |= new
             self.settled_revision = None  # If a first hello was lost, they went out incomplete.
 
+    def lacks_settings(self) -> bool:
+        return self._store.owner.revision() != self.settled_revision
+
     def take_new(self) -> list[Body]:
         """Settings come first, so that an answer is judged under the policy that the person set."""
         new: dict[str, _Order] = {}
-        if (
-            self._store.owner.revision() != self.settled_revision
-            and "settings" not in self._unacked
-        ):
+        if self.lacks_settings() and "settings" not in self._unacked:
             new["settings"] = self._sync_order()
         for answer in self._store.approvals.unacked_answers(self._device_id):
             if answer.approval_id not in self._unacked and (body := self._answer_command(answer)):

@@ -83,9 +83,10 @@ class _Session:
         # Once settings have gone out, the policy in a hello may be the one that they replaced.
         if isinstance(payload, Hello) and not self._greeted:
             self._reports.adopt_edited_policy(payload)
-        if isinstance(payload, Ack | Hello | Heartbeat):
-            self._greeted = True
-            self.wake.notify()
+        if self._greeted and isinstance(payload, Heartbeat):
+            return
+        self._greeted |= isinstance(payload, Ack | Hello | Heartbeat)
+        self.wake.notify()  # A report can bring with it what was owed to the machine's former id.
 
     async def _command(self) -> None:
         await self.wake.until(lambda: self._greeted)
@@ -101,8 +102,11 @@ class _Session:
         while True:
             waiting = self.orders.unacked()
             await trio.sleep(_PING_SECONDS)
+            # The CLI may have saved settings unannounced.
+            is_owed = self.orders.unacked() or self.orders.lacks_settings()
             self.orders.presume_lost(waiting)
-            self.wake.notify()
+            if is_owed:
+                self.wake.notify()
             await self._link.send(frames.encode_frame(frames.Ping()))
 
 
