@@ -14,7 +14,7 @@ from pagr.gateway.access.links import new_sign_in_path
 from pagr.gateway.conversation.model import Request
 from pagr.gateway.store.connections import StrayWrite
 from pagr.gateway.store.devices import Device
-from pagr.gateway.store.patience import patient_transaction
+from pagr.gateway.store.patience import SideLine, patient_transaction
 from pagr.gateway.web.answers import ALREADY_ENDED, give_answer
 from pagr.services import service
 from pagr.state.home import Home
@@ -172,6 +172,25 @@ async def test_a_write_is_neither_seen_nor_announced_until_durable_and_outlasts_
                 await wait_all_tasks_blocked()
                 assert store.devices.find("laptop") is None and seen == []
         assert seen == ["laptop"]
+
+
+async def test_a_write_overtakes_all_but_one_of_a_crowd(scratch):
+    async with serving(scratch) as (context, _):
+        store, line, order = context.store, SideLine(context.store), []
+
+        async def write(transaction, name):
+            async with transaction:
+                store.devices.save(Device(name, name, "key", False))
+                order.append(name)
+
+        stall = stall_at(store._db, "COMMIT")
+        async with trio.open_nursery() as nursery:
+            for number in range(20):
+                nursery.start_soon(write, line.transaction(), f"crowd {number}")
+            async with stall.under_way():
+                nursery.start_soon(write, patient_transaction(store), "reply")
+                await wait_all_tasks_blocked()
+        assert order.index("reply") <= 1 and len(store.devices.all()) >= 21
 
 
 async def test_a_write_outside_a_transaction_is_a_bug_and_not_a_fault_of_the_disk(scratch):

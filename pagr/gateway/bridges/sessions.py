@@ -17,7 +17,7 @@ from pagr.gateway.bridges.heads import HeadKeeper
 from pagr.gateway.bridges.orders import Orders
 from pagr.gateway.bridges.reports import Reports
 from pagr.gateway.context import Context
-from pagr.gateway.store.patience import BRIEFLY, FOREVER, StoreWakeup, patient_transaction
+from pagr.gateway.store.patience import BRIEFLY, FOREVER, SideLine, StoreWakeup, patient_transaction
 
 _PING_SECONDS = 15  # Also how long an unacknowledged command waits, twice at most, to be resent.
 _GOING_AWAY = 1001
@@ -26,13 +26,16 @@ log = structlog.get_logger()
 
 
 class _Session:
-    def __init__(self, context: Context, notary: Notary, link: Link, device_id: str) -> None:
+    def __init__(
+        self, context: Context, notary: Notary, line: SideLine, link: Link, device_id: str
+    ) -> None:
         self.orders = Orders(context, notary, device_id)
         self.wake = StoreWakeup(context.store)
         self.scope = trio.CancelScope()
         self.close_code = _GOING_AWAY
         self._store = context.store
         self._notary = notary
+        self._line = line
         self._link = link
         self._device_id = device_id
         self._reports = Reports(context, device_id)
@@ -68,7 +71,7 @@ class _Session:
                 log.warning("ignored a frame that fails the schema", device=self._device_id)
                 continue
             self.scope.deadline = math.inf  # A wait for the database is not the bridge's silence.
-            async with patient_transaction(self._store, FOREVER):
+            async with self._line.transaction():
                 self._take(frame.event)
 
     def _take(self, report: Report) -> None:
@@ -114,6 +117,7 @@ class Bridges:
     def __init__(self, context: Context) -> None:
         self.notary = Notary(context)
         self._context = context
+        self._line = SideLine(context.store)
         self._sessions: dict[str, _Session] = {}
 
     async def serve(self, link: Link) -> None:
@@ -198,7 +202,7 @@ class Bridges:
 
     async def _run_session(self, link: Link, device_id: str) -> int:
         devices = self._context.store.devices
-        async with patient_transaction(self._context.store, FOREVER):
+        async with self._line.transaction():
             device = devices.find(device_id)
             if device is None or device.revoked:  # While it was being told that it was signed in.
                 return frames.CLOSE_AUTH_FAILED
@@ -206,7 +210,8 @@ class Bridges:
             self._context.store.presences.change(device_id, leaving=None, lost_ms=None)
         if older := self._sessions.get(device_id):
             older.end(frames.CLOSE_REPLACED)
-        session = self._sessions[device_id] = _Session(self._context, self.notary, link, device_id)
+        session = _Session(self._context, self.notary, self._line, link, device_id)
+        self._sessions[device_id] = session
         self._context.online[device_id] = session.wake
         self._context.link_changed_ms[device_id] = self._context.now_ms()
         self._context.note_presence_changed(device_id)

@@ -3,7 +3,7 @@
 import math
 import sqlite3
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 
 import trio
 
@@ -69,6 +69,24 @@ async def _begin(db: sqlite3.Connection, turn: trio.Lock, seconds: float) -> Non
 async def until_unlocked(store: Store) -> None:
     async with patient_transaction(store, FOREVER):
         pass
+
+
+class SideLine:
+    """For writers that can come by the thousand. Any other waits behind one of them at most."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._front = trio.Lock()
+
+    @asynccontextmanager
+    async def transaction(self) -> AsyncIterator[None]:
+        """A `patient_transaction` that never gives up."""
+        is_shared = self._store.connections.turn is not None
+        async with (
+            self._front if is_shared else nullcontext(),
+            patient_transaction(self._store, FOREVER),
+        ):
+            yield
 
 
 class StoreWakeup(Wakeup):
