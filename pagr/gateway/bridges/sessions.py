@@ -152,13 +152,15 @@ class Bridges:
         for session in self._sessions.values():
             session.wake.notify()
 
-        def settled(session: _Session) -> bool:
-            answered = session.orders.settled_revision
-            return answered is not None and answered >= revision
+        def is_behind(device_id: str) -> bool:
+            session = self._sessions.get(device_id)
+            answered = session.orders.settled_revision if session else revision
+            return answered is None or answered < revision
 
-        await self._context.devices_changed.until(
-            lambda: all(map(settled, self._sessions.values()))
-        )
+        while behind := list(filter(is_behind, self._sessions)):
+            for device_id in behind:  # In turn, or each one's answer would cost a look at all.
+                while is_behind(device_id):
+                    await self._context.devices_changed.wait()
         problems = (session.orders.settings_problem for session in self._sessions.values())
         return [problem for problem in problems if problem]
 
