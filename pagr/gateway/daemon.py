@@ -1,6 +1,7 @@
 """The gateway process, beside a bridge or on its own."""
 
 import os
+import resource
 import socket
 import sqlite3
 from collections.abc import Callable, Mapping
@@ -66,7 +67,8 @@ async def serve_gateway(
     with closing(open_store(home)) as store:
         listening = _listen(home, port, alone.host if alone else None)
         context = Context(store, SystemClock(), Entropy(os.urandom), listening[0].getsockname()[1])
-        bridges = Bridges(context)
+        open_files, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
+        bridges = Bridges(context, None if open_files == resource.RLIM_INFINITY else open_files)
         address = f"127.0.0.1:{context.port}"
         if alone and alone.public_url:  # The command has asked for the password.
             change_settings(store, SETTINGS["public-url"].to(alone.public_url), proven=True)

@@ -12,6 +12,7 @@ from actors.ports import Link, LinkClosed
 from events.signing import device_claim, gateway_claim, is_signed
 from events.wire import frames
 from events.wire.reports import Ack, Heartbeat, Hello, Report
+from pagr.gateway.bridges.capacity import Capacity
 from pagr.gateway.bridges.envelopes import Notary
 from pagr.gateway.bridges.heads import HeadKeeper
 from pagr.gateway.bridges.orders import Orders
@@ -114,9 +115,10 @@ class _Session:
 
 
 class Bridges:
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, open_files: int | None = None) -> None:
         self.notary = Notary(context)
         self._context = context
+        self._capacity = Capacity(context, open_files)
         self._line = SideLine(context.store)
         self._sessions: dict[str, _Session] = {}
 
@@ -131,6 +133,8 @@ class Bridges:
                 code = await self._run_session(link, device_id)
         except* LinkClosed:
             code = _GOING_AWAY
+        finally:
+            self._capacity.release(link)
         with suppress(LinkClosed), trio.move_on_after(1):
             await link.close(code)
 
@@ -173,6 +177,10 @@ class Bridges:
         await link.send(frames.encode_frame(frames.AuthChallenge(nonce)))
         response = frames.frame_for_gateway(await link.receive())
         error = self._fault_in(response, request.device_id, nonce)
+        if not (error or await self._capacity.admit(link, request.device_id)):
+            error = (
+                "rate_limited"  # Every bridge knows this one, and tries again in a minute or two.
+            )
         claim = gateway_claim(request.device_id, request.challenge or "")
         result = frames.AuthResult(
             ok=error is None,

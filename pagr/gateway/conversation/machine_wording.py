@@ -73,6 +73,13 @@ def own_disk_free(name: str, since_ms: int, wall_ms: int) -> Text:
     return _about("📶", name, words)
 
 
+def gateway_full(most: int, open_files: int) -> str:
+    return (
+        f"The gateway has turned a machine away. It may open {open_files:,} files, which is enough"
+        f" for {most:,} machines. Start it with a higher `ulimit -n`, or `LimitNOFILE` in systemd."
+    )
+
+
 def absences(absent: Sequence[Absence], wall_ms: int) -> Text:
     spans: list[Span] = []
     for one in absent:
