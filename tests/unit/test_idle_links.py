@@ -50,3 +50,15 @@ async def test_an_answer_is_sent_again_until_it_is_acknowledged(autojump_clock, 
     await gateway.tell(Ack(gateway.commands[-1].command_id, "completed"))
     await trio.sleep(120)
     assert len(gateway.commands) == 2
+
+
+async def test_a_ping_that_was_held_up_does_not_move_the_next(autojump_clock, gateway, monkeypatch):
+    async def note_time(text):
+        sent_at.append(round(trio.current_time()))
+        gateway.link.put(frames.Pong())
+
+    sent_at = []
+    monkeypatch.setattr(gateway.link, "send", note_time)
+    autojump_clock.jump(37)
+    await trio.sleep(30)
+    assert sent_at == [37, 45, 60]

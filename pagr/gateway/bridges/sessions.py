@@ -103,9 +103,13 @@ class _Session:
                 await self.wake.wait()
 
     async def _ping(self) -> None:
+        """Each link keeps its own beat, or those that one pause held up would stay in a crowd."""
+        due = trio.current_time()
         while True:
             waiting = self.orders.unacked()
-            await trio.sleep(_PING_SECONDS)
+            while due <= trio.current_time():
+                due += _PING_SECONDS
+            await trio.sleep_until(due)
             # The CLI may have saved settings unannounced.
             is_owed = self.orders.unacked() or self.orders.lacks_settings()
             self.orders.presume_lost(waiting)
