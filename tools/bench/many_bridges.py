@@ -1,5 +1,7 @@
-"""One real gateway, and 1,000 stand-in bridges that each have a request waiting for its reply."""
+"""One real gateway, and 3,000 stand-in bridges that each have a request waiting for its reply."""
 
+import gc
+import math
 import os
 import re
 import resource
@@ -11,12 +13,14 @@ from random import Random
 
 import msgspec
 import trio
+from msgspec.structs import replace
 
-from actors.ports import Entropy, Link
+from actors.ports import Entropy
 from actors.transport.uplink.guard import authenticate
 from actors.transport.uplink.handshake import sign_in
 from actors.transport.uplink.pairing import Pairing
 from events.moments import to_iso
+from events.projects import Project
 from events.signing import Signer
 from events.verdict import Hints, preview_hash
 from events.wire import frames, reports
@@ -27,66 +31,95 @@ from pagr.gateway.channels.telegram.channel import TelegramConfig
 from pagr.gateway.store.devices import Device
 from pagr.gateway.store.opening import open_store
 from pagr.services import control
-from pagr.services.processes import wait_for
 from pagr.state.home import Home
 from pagr.system.clock import wall_ms
 from tools.bench.measure import Bench, megabytes, p99, report
-from tools.drivers.scratch import PAGR
+from tools.drivers.scratch import PAGR, Scratch, wait_until
 from tools.fakes.fake_telegram import PERSON, FakeTelegram
+from tools.fakes.telegram_rules import Json
 
-_BRIDGES = 1000
+_BRIDGES = 3000
+_RUNS = 3
+_REPLIES = 1000  # In each run. They span two rounds of heartbeats, and of the gateway's pings.
 _REPLIES_A_SECOND = 25
+_CONNECTING = 8  # At once.
+_LOST_SECONDS = 5  # After the last reply.
+_USUAL_OPEN_FILES = 1024
 _ENTROPY = Entropy(os.urandom)
 
 
 class _Bridge:
-    """It signs in and checks signatures as a real one does, but keeps no log."""
+    """It signs in, reports, beats and checks signatures as a real one does, but keeps no log."""
 
-    def __init__(self, number: int, pairing: Pairing) -> None:
-        self.number = number
+    def __init__(self, name: str, pairing: Pairing) -> None:
+        self.name = name
         self.pairing = pairing
-        self.decisions: list[tuple[float, str]] = []
+        self.project = Project(_ENTROPY.new_id("proj"), name)
+        self.replied_at: float | None = None
+        self.decisions: list[tuple[float, str, str]] = []  # When, for which approval, and what.
+
+    def wait_ms(self) -> float:
+        """Endless, unless it was sent the right decision once, and after the reply."""
+        match self.decisions, self.replied_at:
+            case [(at, self.prompt.approval_id, "allow")], float(replied_at) if at > replied_at:
+                return (at - replied_at) * 1000
+        return math.inf
 
     async def run(self, task_status: trio.TaskStatus[None]) -> None:
-        async with dial(self.pairing.gateway_url) as link:
-            await sign_in(link, self.pairing, "bench", _ENTROPY)
-            prompt = _prompt(f"job-{self.number}")
-            await self._tell(link, reports.Hello("bench", 1, "linux", (), (), (), ()))
-            await self._tell(link, prompt)
+        async with dial(self.pairing.gateway_url) as self._link, trio.open_nursery() as nursery:
+            await sign_in(self._link, self.pairing, "bench", _ENTROPY)
+            await self.ask()
+            await self._tell(reports.MachineState(working=True))
+            pending = (self.prompt.approval_id,)
+            hello = reports.Hello("bench", 1, "linux", (), (self.project,), (), pending)
+            await self._tell(replace(hello, understands=frames.UNDERSTOOD))
+            nursery.start_soon(self._beat)
+            await self._obey()  # The settings, which follow a hello.
             task_status.started()
             while True:
-                frame = frames.frame_for_bridge(await link.receive())
-                if not isinstance(frame, frames.CommandFrame):
-                    await link.send(frames.encode_frame(frames.Pong()))
-                    continue
-                body = authenticate(frame.envelope, self.pairing, wall_ms())
-                await self._tell(link, reports.Ack(body.command_id, "completed"))
-                if isinstance(body, RespondToApproval):
-                    is_ours = body.payload.approval_id == prompt.approval_id
-                    self.decisions.append((time.perf_counter(), body.payload.decision * is_ours))
-                    ending = reports.Resolution(
-                        prompt.approval_id, "allowed", "text", prompt, "confirmed"
-                    )
-                    await self._tell(link, ending)
+                await self._obey()
 
-    async def _tell(self, link: Link, payload: reports.Payload) -> None:
+    async def ask(self) -> None:
+        self.prompt, self.replied_at, self.decisions = _prompt(self.project), None, []
+        await self._tell(self.prompt)
+
+    async def _beat(self) -> None:
+        while True:
+            await trio.sleep(frames.HEARTBEAT_SECONDS)
+            await self._tell(reports.Heartbeat(0))
+
+    async def _obey(self) -> None:
+        frame = frames.frame_for_bridge(await self._link.receive())
+        if not isinstance(frame, frames.CommandFrame):
+            await self._link.send(frames.encode_frame(frames.Pong()))
+            return
+        body = authenticate(frame.envelope, self.pairing, wall_ms())
+        if isinstance(body, RespondToApproval):
+            answer, prompt = body.payload, self.prompt
+            self.decisions.append((time.perf_counter(), answer.approval_id, answer.decision))
+            ending = reports.Resolution(prompt.approval_id, "allowed", "text", prompt, "confirmed")
+            await self._tell(ending)
+        await self._tell(reports.Ack(body.command_id, "completed"))
+
+    async def _tell(self, payload: reports.Payload) -> None:
         event = reports.report(payload, _ENTROPY.token(), self.pairing.device_id, to_iso(wall_ms()))
-        await link.send(frames.encode_frame(frames.EventFrame(event)))
+        await self._link.send(frames.encode_frame(frames.EventFrame(event)))
 
 
-def _prompt(preview: str) -> reports.Prompt:
-    approval, session, project = map(_ENTROPY.new_id, ("apr", "ses", "proj"))
+def _prompt(project: Project) -> reports.Prompt:
+    approval, session = map(_ENTROPY.new_id, ("apr", "ses"))
+    preview = project.display_name
     return reports.Prompt(
         approval_id=approval,
         session_id=session,
-        project_id=project,
+        project_id=project.project_id,
         provider="claude",
         provider_request_id=_ENTROPY.token(),
         action_type="command_execution",
         preview=preview,
         preview_hash=preview_hash(preview),
         hints=Hints(),
-        expires_at=to_iso(wall_ms() + 600_000),
+        expires_at=to_iso(wall_ms() + 3_600_000),
         tier="B",
         reasons=(),
         project_name=preview,
@@ -95,11 +128,27 @@ def _prompt(preview: str) -> reports.Prompt:
     )
 
 
+class _Phone:
+    """It has the number of each bridge's prompt, until that is answered."""
+
+    def __init__(self) -> None:
+        self.codes: dict[str, str] = {}
+        self.telegram = FakeTelegram(on_text=self._read)
+
+    def approve(self, bridge: _Bridge) -> None:
+        bridge.replied_at = time.perf_counter()
+        self.telegram.say(f"yes {self.codes.pop(bridge.name)}")
+
+    def _read(self, method: str, message: Json) -> None:
+        if method == "sendMessage":
+            self.codes.update(re.findall(r"(job-\d+)\n#(\d+)", message["text"]))
+
+
 def run(bench: Bench) -> None:
-    resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
+    phone = _Phone()
     home, keys = Home(bench.scratch.state), [Signer(os.urandom(32)) for _ in range(_BRIDGES)]
     devices = [Device(_ENTROPY.new_id("dev"), "bench", key.public_key, False) for key in keys]
-    with FakeTelegram() as telegram:
+    with phone.telegram as telegram:
         with closing(open_store(home)) as store, store.transaction():
             for device in devices:
                 store.devices.save(device)
@@ -107,37 +156,71 @@ def run(bench: Bench) -> None:
             store.channels.offer_link("telegram", config.decode(), "", 0)
             store.channels.link("telegram", str(PERSON))
             server_keys = {KEY_ID: Signer(store.owner.signing_seed()).public_key}
-        command = [PAGR, "gateway", "serve", "--port", "0"]
-        with subprocess.Popen(command, env=bench.scratch.env, stdout=subprocess.DEVNULL) as gateway:
+        with _start_gateway(bench.scratch) as gateway:
+            gc.disable()  # A pause of this process would pass for one of the gateway's.
             try:
-                status = wait_for(lambda: control.call_if_running(home, "gateway", "status"), 30)
+                status = wait_until(
+                    lambda: control.call_if_running(home, "gateway", "status"), "the gateway"
+                )
                 url = status["url"].replace("http", "ws") + "/v1/bridge"
                 bridges = [
-                    _Bridge(number, Pairing(device.id, url, server_keys, key, True))
+                    _Bridge(f"job-{number}", Pairing(device.id, url, server_keys, key, True))
                     for number, (device, key) in enumerate(zip(devices, keys, strict=True))
                 ]
-                trio.run(_answer_all, bridges, telegram)
-                report("the gateway's memory", f"{megabytes(gateway.pid, 'VmHWM'):.0f} MB")
+                trio.run(_measure, bridges, phone, gateway.pid)
             finally:
                 gateway.terminate()
+                gc.enable()
 
 
-async def _answer_all(bridges: list[_Bridge], telegram: FakeTelegram) -> None:
-    async with trio.open_nursery() as nursery:
-        for bridge in bridges:
-            await nursery.start(bridge.run)
-        await trio.to_thread.run_sync(wait_for, lambda: len(telegram.sent) >= len(bridges), 300)
-        prompts, replied = list(telegram.sent), {}
-        Random(1).shuffle(prompts)
-        for prompt in prompts:
-            number, code = re.findall(r"job-(\d+)\n#(\d+)", prompt["text"])[0]
-            replied[int(number)] = time.perf_counter()
-            telegram.say(f"yes {code}")
-            await trio.sleep(1 / _REPLIES_A_SECOND)
-        await trio.sleep(5)
-        nursery.cancel_scope.cancel()
-    right = [bridge for bridge in bridges if [word for _, word in bridge.decisions] == ["allow"]]
-    waits = [(bridge.decisions[0][0] - replied[bridge.number]) * 1000 for bridge in right]
-    report("decisions that reached their own bridge once", f"{len(right):,} of {len(bridges):,}")
-    figures = f"median {statistics.median(waits):.1f} ms, p99 {p99(waits):.0f} ms"
-    report(f"reply to decision, {_REPLIES_A_SECOND} replies a second", figures)
+def _start_gateway(scratch: Scratch) -> subprocess.Popen[bytes]:
+    """Under the soft limit on open files that most shells have. This process needs more."""
+    _, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (_USUAL_OPEN_FILES, hard))
+    command = [PAGR, "gateway", "serve", "--port", "0"]
+    gateway = subprocess.Popen(command, env=scratch.env, stdout=subprocess.DEVNULL)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (hard, hard))
+    return gateway
+
+
+async def _measure(bridges: list[_Bridge], phone: _Phone, gateway_pid: int) -> None:
+    """The runs share a gateway, so that what builds up in one would show in the next."""
+    async with trio.open_nursery() as links:
+
+        async def connect(some: list[_Bridge]) -> None:
+            for bridge in some:
+                await links.start(bridge.run)
+
+        async with trio.open_nursery() as connecting:
+            for first in range(_CONNECTING):
+                connecting.start_soon(connect, bridges[first::_CONNECTING])
+        each = f"{_RUNS} runs of {_REPLIES:,} replies, {_REPLIES_A_SECOND} a second"
+        report(f"{len(bridges):,} bridges, each with a request", each)
+        for number in range(1, _RUNS + 1):
+            for bridge in bridges:
+                if bridge.replied_at or bridge.decisions:
+                    await bridge.ask()
+            await trio.to_thread.run_sync(
+                wait_until, lambda: len(phone.codes) == len(bridges), "the prompts", 300
+            )
+            await _approve(Random(number).sample(bridges, _REPLIES), phone)
+            peak = f"gateway's peak {megabytes(gateway_pid, 'VmHWM'):.0f} MB"
+            report(f"reply to decision, run {number}", f"{_figures(bridges)}, {peak}")
+        links.cancel_scope.cancel()
+
+
+async def _approve(bridges: list[_Bridge], phone: _Phone) -> None:
+    began, edits = trio.current_time(), len(phone.telegram.edits) + len(bridges)
+    for place, bridge in enumerate(bridges):
+        await trio.sleep_until(began + place / _REPLIES_A_SECOND)  # However slow the last was.
+        phone.approve(bridge)
+    with trio.move_on_after(_LOST_SECONDS):
+        while len(phone.telegram.edits) < edits:  # noqa: ASYNC110
+            await trio.sleep(0.1)
+
+
+def _figures(bridges: list[_Bridge]) -> str:
+    """A decision that comes twice, unasked or to another bridge counts as lost too."""
+    waits = [bridge.wait_ms() for bridge in bridges if bridge.replied_at or bridge.decisions]
+    median, slowest, lost = statistics.median(waits), max(waits), waits.count(math.inf)
+    return f"median {median:.1f} ms, p99 {p99(waits):.0f} ms, slowest {slowest:.0f} ms, {lost} lost"
