@@ -103,6 +103,8 @@ async def test_a_new_machine_and_its_request_read_no_others(autojump_clock):
 @pytest.mark.parametrize(("text", "quoted"), [("yes 51", None), ("yes", "50")])
 async def test_a_reply_reads_no_other_request(autojump_clock, text, quoted):
     def cost(fleet):
+        for other in fleet.requests[60:]:  # Their machines have yet to confirm these.
+            pass_on(fleet.context, other, "deny", "dashboard")
         context, request, steps = fleet.context, fleet.requests[50], fleet.count_steps()
         inbound = Inbound("1", "me", text, fleet.ms, reply_to=quoted)
         Listener(context, "chat", Traits(len, 4096, 1), False).hear(Heard([inbound], "1"))

@@ -21,10 +21,8 @@ _decode_prompt = msgspec.json.Decoder(Prompt).decode
 _decode_rules = msgspec.json.Decoder(tuple[ListedRule, ...]).decode
 decode_selections = msgspec.json.Decoder(Selections).decode
 
-_ANSWERS = (
-    "SELECT answers.*, ifnull(given, '[]') FROM answers"
-    " LEFT JOIN answer_selections USING (approval_id)"
-)
+_ANSWER_COLUMNS = "answers.*, ifnull(given, '[]')"
+_WITH_SELECTIONS = "LEFT JOIN answer_selections USING (approval_id)"
 
 
 class SentAnswer(NamedTuple):
@@ -132,7 +130,8 @@ class Approvals:
         return code
 
     def answer(self, approval_id: str) -> SentAnswer | None:
-        row = self._db.execute(f"{_ANSWERS} WHERE approval_id = ?", (approval_id,)).fetchone()
+        query = f"SELECT {_ANSWER_COLUMNS} FROM answers {_WITH_SELECTIONS} WHERE approval_id = ?"
+        row = self._db.execute(query, (approval_id,)).fetchone()
         return _answer_from(row) if row else None
 
     def last_answered(self, channel: str, since_ms: int) -> Request | None:
@@ -145,9 +144,11 @@ class Approvals:
         return request_from(row) if row else None
 
     def unacked_answers(self, device_id: str) -> list[SentAnswer]:
+        """A request's ending acknowledges its answer, so only the open ones are read."""
         rows = self._db.execute(
-            f"{_ANSWERS} CROSS JOIN approvals ON id = approval_id"
-            " WHERE NOT acked AND device_id = ?",
+            f"SELECT {_ANSWER_COLUMNS} FROM approvals CROSS JOIN answers ON id = approval_id"
+            f" {_WITH_SELECTIONS} WHERE device_id = ? AND outcome IS NULL AND NOT acked"
+            " ORDER BY approval_id",
             (device_id,),
         )
         return [_answer_from(row) for row in rows]
