@@ -62,7 +62,7 @@ class RunReports:
             )
             closing = Closing(event.session_id, self._device_id, event.project_id, event.at[:40])
             spec = known.find(event.provider)
-            if spec and Ability.CARRYING_ON in spec.cannot:
+            if spec and not spec.can(Ability.CARRYING_ON):
                 text += run_wording.how_to_start_anew(name, event.provider)
             else:
                 text += run_wording.how_to_go_on(name)
