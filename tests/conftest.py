@@ -4,6 +4,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tools.drivers.dashboard_client import Dashboard
+from tools.drivers.phones.push import push_network
 from tools.drivers.running_pagr import RunningPagr
 from tools.drivers.scratch import STAND_INS, Scratch
 from tools.fakes import fake_claude
@@ -65,6 +66,13 @@ def scratch(scratch_home):
 def stand_in_claude(scratch):
     """Name it in `usefixtures`, so that it comes before `pagr`."""
     fake_claude.put_on_path(scratch)
+
+
+@pytest.fixture
+def network(scratch, tmp_path):
+    """The way to the fake push services. Name it before Pagr is started."""
+    with push_network(scratch, tmp_path / "network") as running:
+        yield running
 
 
 @pytest.fixture

@@ -10,16 +10,9 @@ from pagr.gateway.channels.push.panel import MAX_PHONES
 from pagr.gateway.conversation.buttons import button_key, button_token
 from pagr.gateway.store.database import Store
 from tools.drivers.dashboard_client import words
-from tools.drivers.phones.push import push_network
 from tools.drivers.running_pagr import RunningPagr
 from tools.drivers.scratch import wait_until
 from tools.fakes.fake_push import HOSTS
-
-
-@pytest.fixture
-def network(scratch, tmp_path):
-    with push_network(scratch, tmp_path / "network") as running:
-        yield running
 
 
 @pytest.fixture

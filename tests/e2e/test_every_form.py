@@ -26,7 +26,7 @@ from tests.e2e.test_stray_taps import button, card, scroll_to, slow_down, tap_tw
 from tests.integration.test_dashboard_inquiries import DATABASE, NAME, ask, given, propose
 from tests.integration.test_dashboard_rules import add
 from tools.drivers.browser import add_authenticator, chromium, new_page
-from tools.drivers.phones.push import PushPhone, push_network
+from tools.drivers.phones.push import PushPhone
 from tools.drivers.running_pagr import RunningPagr
 from tools.drivers.scratch import PAGR, wait_until
 from tools.drivers.served_gateway import new_machine
@@ -104,12 +104,6 @@ class Thumb:
 
     def row(self, words):
         return self.page.locator("li", has_text=words)
-
-
-@pytest.fixture
-def network(scratch, tmp_path):
-    with push_network(scratch, tmp_path / "network") as walled:
-        yield walled
 
 
 @pytest.fixture

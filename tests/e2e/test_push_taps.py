@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tools.drivers.browser import chromium, new_page
-from tools.drivers.phones.push import PushPhone, push_network
+from tools.drivers.phones.push import PushPhone
 from tools.drivers.running_pagr import RunningPagr
 from tools.drivers.scratch import wait_until
 
@@ -89,9 +89,8 @@ class Device:
 
 
 @pytest.fixture
-def device(scratch, tmp_path):
+def device(scratch, network):
     with (
-        push_network(scratch, tmp_path / "network") as network,
         RunningPagr(scratch) as pagr,
         PushPhone(network) as phone,
         chromium() as browser,
