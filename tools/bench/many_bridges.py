@@ -25,6 +25,7 @@ from events.signing import Signer
 from events.verdict import Hints, preview_hash
 from events.wire import frames, reports
 from events.wire.commands import RespondToApproval
+from events.wire.heads import ReportedHead
 from pagr.bridge.websocket import dial
 from pagr.gateway.bridges.envelopes import KEY_ID
 from pagr.gateway.channels.telegram.channel import TelegramConfig
@@ -55,6 +56,7 @@ class _Bridge:
         self.name = name
         self.pairing = pairing
         self.project = Project(_ENTROPY.new_id("proj"), name)
+        self._head = ReportedHead(1, os.urandom(32).hex())
         self.replied_at: float | None = None
         self.decisions: list[tuple[float, str, str]] = []  # When, for which approval, and what.
 
@@ -102,7 +104,10 @@ class _Bridge:
         await self._tell(reports.Ack(body.command_id, "completed"))
 
     async def _tell(self, payload: reports.Payload) -> None:
-        event = reports.report(payload, _ENTROPY.token(), self.pairing.device_id, to_iso(wall_ms()))
+        if isinstance(payload, reports.Prompt | reports.Resolution):  # Its log would have grown.
+            self._head = ReportedHead(self._head.seq + 1, os.urandom(32).hex())
+        device_id, at = self.pairing.device_id, to_iso(wall_ms())
+        event = reports.report(payload, _ENTROPY.token(), device_id, at, self._head)
         await self._link.send(frames.encode_frame(frames.EventFrame(event)))
 
 
@@ -169,7 +174,7 @@ def run(bench: Bench) -> None:
                 ]
                 trio.run(_measure, bridges, phone, gateway.pid)
             finally:
-                gateway.terminate()
+                gateway.kill()  # Its home is thrown away.
                 gc.enable()
 
 
