@@ -110,7 +110,7 @@ BUGS = {
     ),
     "a prompt that stays alive": (
         "phone_tells_the_truth",
-        (Outbox.next_edit, "edit_ms NOT NULL", "false"),
+        (Outbox.soonest_edit, "edit_ms NOT NULL", "false"),
     ),
     "a rule that allows Tier C": (
         "rules_hold",

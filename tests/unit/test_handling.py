@@ -112,7 +112,7 @@ class Facts:
         at = self.shown_ms
         return [Shown(r, f"ref{r.code}", at, at, None, 1, self.so_far) for r in self.requests]
 
-    def questions(self, since_ms, quoted):
+    def questions(self, since_ms):
         return [item for item in self._every() if item.request.kind == "question"]
 
     def answered_question(self, ref):

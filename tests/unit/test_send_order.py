@@ -201,3 +201,13 @@ async def test_only_a_channel_that_takes_text_is_told_what_to_type(nursery, auto
     await trio.sleep(20)
     [summary] = [text for text in chat.texts if SUMMARY in text]
     assert ("approve NUMBER" in summary) == typing
+
+
+async def test_a_prompt_that_waits_for_its_edit_costs_no_query(autojump_clock, nursery):
+    chat, queries = Bench(nursery, can_edit=True), []
+    await chat.shown()
+    chat.store.connections.writer.set_trace_callback(queries.append)
+    await trio.sleep(500)
+    assert (queries, chat.edits) == ([], {})
+    await trio.sleep(110)
+    assert list(chat.edits) == ["1"]

@@ -5,7 +5,7 @@ from pagr.gateway.conversation import wording
 
 
 def is_due(context: Context) -> bool:
-    return not context.store.owner.settings().away and context.store.expiries.any_while_away()
+    return context.store.expiries.any_while_away() and not context.store.owner.settings().away
 
 
 def tell(context: Context) -> None:

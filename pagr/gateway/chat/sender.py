@@ -1,6 +1,5 @@
 """Sending one channel's prompts, summaries, notes, notices and edits, a message at a time."""
 
-import math
 from contextlib import AbstractAsyncContextManager, nullcontext
 
 import trio
@@ -72,24 +71,25 @@ class Sender:
         else:
             self._prompts_in_a_row = 0
             prompt_ms = self._outbox.next_due_ms(self._kind, self._context.now_ms())
-            others_ms = (self._summaries.wake_ms(), self._stalls.wake_ms()) if person else ()
+            others_ms = (self._summaries.wake_ms(), self._stalls.wake_ms) if person else ()
             await self._rest_until(min(filter(None, (prompt_ms, *others_ms)), default=None))
             return False
         return True
 
     async def edit_next(self) -> bool:
         await self._edit_pace.ready()
-        person, (due_ms, shown) = self._person(), self._outbox.next_edit(self._kind) or (None, None)
+        due_ms, approval_id = self._outbox.soonest_edit(self._kind) or (None, "")
         answered = self._store.answered_questions.next_edit(self._kind)
-        if not (person and (answered or (due_ms is not None and due_ms <= self._context.now_ms()))):
-            await self._rest_until(due_ms if person else None)
+        is_due = answered or (due_ms is not None and due_ms <= self._context.now_ms())
+        if not (is_due and (person := self._person())):
+            await self._rest_until(None if is_due else due_ms)
             return False
         if self._edit_pace is self._pace and self.has_work():  # A prompt matters more.
             await trio.sleep(self._traits.seconds_per_message)
             return False
         if answered:
             await self._show_noted(person, answered)
-        elif shown:
+        elif shown := self._outbox.find(self._kind, approval_id):
             await self._show_outcome(person, shown)
         return True
 
@@ -118,10 +118,16 @@ class Sender:
         return self._prompts_in_a_row >= (1 if note.urgent else _PROMPTS_BEFORE_NOTE)
 
     async def _rest_until(self, due_ms: int | None) -> None:
-        # In short steps, since trio's clock stops while the machine sleeps.
-        seconds = math.inf if due_ms is None else min((due_ms - self._context.now_ms()) / 1000, 1)
-        with trio.move_on_after(max(seconds, 0.001)):
-            await self._context.outbox_changed.wait()
+        """Or until there is news. In short steps, since trio's clock stops in a machine's sleep."""
+        changed = self._context.outbox_changed
+        if due_ms is None:
+            await changed.wait()
+            return
+        seen, left_ms = changed.count, max(due_ms - self._context.now_ms(), 1)
+        while left_ms > 0 and changed.count == seen:
+            with trio.move_on_after(min(left_ms / 1000, 1)):
+                await changed.wait()
+            left_ms = due_ms - self._context.now_ms()
 
     def _fitted(self, text: Text, label: str = "") -> list[Text]:
         if not self._traits.takes_typed_replies:

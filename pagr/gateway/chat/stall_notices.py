@@ -11,14 +11,12 @@ class StallNotices:
         self._store = context.store
         self._kind = kind
         self._earlier_ms: int | None = None
-
-    def wake_ms(self) -> int | None:
-        stall = self._store.stalls.next(self._kind, self._context.now_ms())
-        return stall.due_ms if stall else None
+        self.wake_ms: int | None = None  # When `due` must be asked again, as of its last call.
 
     def due(self) -> Request | None:
         now_ms = self._context.now_ms()
         stall = self._store.stalls.next(self._kind, now_ms)
+        self.wake_ms = stall.due_ms if stall else None
         is_due = stall and (stall.due_ms <= now_ms or self._store.owner.settings().away)
         return stall.request if stall and is_due else None
 

@@ -48,8 +48,8 @@ class StoredFacts(ChatFacts):
     def shown(self, since_ms: int, quoted: str | None, code: int | None = None) -> Sequence[Shown]:
         return self._store.outbox.shown(self._kind, since_ms, quoted, code)
 
-    def questions(self, since_ms: int, quoted: str | None) -> Sequence[Shown]:
-        return self._store.outbox.questions(self._kind, since_ms, quoted)
+    def questions(self, since_ms: int) -> Sequence[Shown]:
+        return self._store.outbox.questions(self._kind, since_ms)
 
     def answered_question(self, ref: str | None) -> Request | None:
         answered = self._store.answered_questions.find(self._kind, ref) if ref else None

@@ -5,7 +5,8 @@ letters or labels, and be unable to mean anything else.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from events.inquiries import Question
 from pagr.gateway.conversation import (
@@ -20,7 +21,7 @@ from pagr.gateway.conversation.binding import LINGER_MS, could_be_meant
 from pagr.gateway.conversation.choices import read_choices
 from pagr.gateway.conversation.effects import Say
 from pagr.gateway.conversation.exchange import WHICH_ONE, Exchange
-from pagr.gateway.conversation.model import Request, Shown
+from pagr.gateway.conversation.model import NO_CODE, Request, Shown
 from pagr.gateway.conversation.replies import Reply
 from pagr.gateway.conversation.run_grammar import opens_with_verb
 
@@ -29,6 +30,7 @@ _NUMBERED = re.compile(
     r"(#)? ?([0-9]{1,6})(?:[:,.)]?\s+|:(?![0-9])|(?=[a-zA-Z]$))(\S.*)", re.DOTALL
 )
 _VERDICT_AND_NUMBER = re.compile(r"(\D+?)[\s,]*#?[0-9]+[.!]?")
+_ByCode = Callable[[int | None], Sequence[Shown]]  # Those with that number, or else all.
 _ASIDES = ("status", "help", "away", "back")
 
 
@@ -44,13 +46,14 @@ def take(chat: Exchange, reply: Reply) -> bool:
         chat.say(inquiry_wording.answered_before(request), f"late {request.id}")
         return True
     since_ms = min(facts.codes_since_ms, inbound.service_ms - LINGER_MS)
-    asked = facts.questions(since_ms, inbound.reply_to)
-    if not asked:
-        return False
-    shown = facts.shown(since_ms, inbound.reply_to)
-    if quoted := next((item for item in shown if item.ref and item.ref == inbound.reply_to), None):
-        return quoted in asked and _quoted(chat, reply, quoted)
-    return _bare(chat, reply, asked, shown) or _numbered(chat, reply, shown)
+    # There may be very many requests, so only a message that names none reads them all.
+    if inbound.reply_to is not None:
+        for item in facts.shown(since_ms, inbound.reply_to, NO_CODE):
+            if item.ref == inbound.reply_to:
+                return item.request.kind == "question" and _quoted(chat, reply, item)
+    asked = facts.questions(since_ms)
+    shown = partial(facts.shown, since_ms, None)
+    return bool(asked) and (_bare(chat, reply, asked, shown) or _numbered(chat, reply, shown))
 
 
 def _quoted(chat: Exchange, reply: Reply, item: Shown) -> bool:
@@ -72,12 +75,13 @@ def _quoted(chat: Exchange, reply: Reply, item: Shown) -> bool:
     return True
 
 
-def _numbered(chat: Exchange, reply: Reply, shown: Sequence[Shown]) -> bool:
+def _numbered(chat: Exchange, reply: Reply, shown: _ByCode) -> bool:
     text = chat.inbound.text.strip()
     if numbered := _NUMBERED.fullmatch(text):
-        item, words = _holder(int(numbered[2]), shown), numbered[3]
+        code = int(numbered[2])
+        item, words = _holder(code, shown(code)), numbered[3]
     elif reply.code is not None and (verdict := _VERDICT_AND_NUMBER.fullmatch(text)):
-        item, words = _holder(reply.code, shown), verdict[1]
+        item, words = _holder(reply.code, shown(reply.code)), verdict[1]
         if not (item and _names_a_choice(words, item)):  # "yes 12" can only be the label Yes.
             return False
     else:
@@ -88,19 +92,20 @@ def _numbered(chat: Exchange, reply: Reply, shown: Sequence[Shown]) -> bool:
         # "3 tests fail, mend them" may be the task that Pagr asked for.
         if not item.request.is_pending(chat.facts.now_ms):
             return False
-        _ask_which(chat, item.request, shown)
+        _ask_which(chat, item.request, shown(None))
     else:
         selecting.typed(chat, item, words)
     return True
 
 
-def _bare(chat: Exchange, reply: Reply, asked: Sequence[Shown], shown: Sequence[Shown]) -> bool:
+def _bare(chat: Exchange, reply: Reply, asked: Sequence[Shown], by_code: _ByCode) -> bool:
     inbound, now_ms = chat.inbound, chat.facts.now_ms
     fitting = [item for item in asked if _fits_so_far(inbound.text, item)]
     if reply.intent in _ASIDES or not fitting:
         return False
+    shown = by_code(None)
     meant = [item for item in shown if could_be_meant(item, inbound, now_ms)]
-    likely = [item for item in fitting if item in meant]
+    likely = [item for item in fitting if could_be_meant(item, inbound, now_ms)]
     waiting = [item.request for item in likely if item.request.is_pending(now_ms)]
     if not waiting:
         # It is early or late, unless it can be for something else.

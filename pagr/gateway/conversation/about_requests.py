@@ -30,7 +30,7 @@ from pagr.gateway.conversation.effects import (
     SendStepUpLink,
 )
 from pagr.gateway.conversation.exchange import Exchange
-from pagr.gateway.conversation.model import Shown, Text
+from pagr.gateway.conversation.model import NO_CODE, Shown, Text
 from pagr.gateway.conversation.obstacles import obstacle_to
 from pagr.gateway.conversation.reasons import fit_reason
 from pagr.gateway.conversation.replies import Reply
@@ -46,7 +46,7 @@ def place(chat: Exchange, reply: Reply, question: WhichOne | None) -> None:
     since_ms = min(facts.codes_since_ms, inbound.service_ms - LINGER_MS)
     # A reply that names its request needs no others, and there may be very many.
     is_verdict = reply.intent in ("allow", "deny")
-    named = facts.shown(since_ms, inbound.reply_to, reply.code or 0) if is_verdict else ()
+    named = facts.shown(since_ms, inbound.reply_to, reply.code or NO_CODE) if is_verdict else ()
     quotes_prompt = any(item.ref and item.ref == inbound.reply_to for item in named)
     if not quotes_prompt and about_runs.take(chat, reply):
         return

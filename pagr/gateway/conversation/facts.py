@@ -41,8 +41,8 @@ class ChatFacts(Protocol):
     def shown(self, since_ms: int, quoted: str | None, code: int | None = None) -> Sequence[Shown]:
         """The prompt that is quoted, and those still open at `since_ms`, if with that `code`."""
 
-    def questions(self, since_ms: int, quoted: str | None) -> Sequence[Shown]:
-        """Those of `shown` that are an agent's questions."""
+    def questions(self, since_ms: int) -> Sequence[Shown]:
+        """Of the prompts still open at `since_ms`, those that are an agent's questions."""
 
     def answered_question(self, ref: str | None) -> Request | None:
         """The request, if that message is one of its earlier questions."""

@@ -14,6 +14,7 @@ Detail = Literal["claim", "diff"]
 # kept order. Run talk is an agent's closing message, or a yes that went to a run.
 Aside = Literal["summary", "notice", "run_talk", "bare_yes"]
 
+NO_CODE = 0  # No request has it.
 NOTICE = "notice "  # It begins the topic of a note that counts as one.
 
 

@@ -40,7 +40,7 @@ def pressed(chat: Exchange, request: Request, place: int, choice: int) -> None:
     """A button names its question, so a second tap cannot answer the next."""
     if _is_closed(chat, request):
         return
-    asked = chat.facts.questions(chat.facts.now_ms, None)
+    asked = chat.facts.questions(chat.facts.now_ms)
     item = next((item for item in asked if item.request.id == request.id), None)
     if item and place == len(item.earlier):
         _select(chat, item, Selection((choice,)))

@@ -1,7 +1,8 @@
 """The prompts that each channel has to send, has sent, and has to edit."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -184,15 +185,19 @@ class Outbox:
             (approval_id,),
         )
 
-    def next_edit(self, channel: str) -> tuple[int, Shown] | None:
-        """The soonest, with the time when it is due."""
-        row = self._db.execute(
+    def soonest_edit(self, channel: str) -> tuple[int, str] | None:
+        """When it is due, and which request it is for."""
+        row: tuple[int, str] | None = self._db.execute(
             "SELECT edit_ms, approval_id FROM prompts"
             " WHERE channel = ? AND edit_ms NOT NULL AND +ref NOT NULL ORDER BY edit_ms LIMIT 1",
             (channel,),
         ).fetchone()
-        found = row and self._shown("channel = ? AND approval_id = ?", channel, row[1])
-        return (row[0], found[0]) if found else None
+        return row
+
+    def find(self, channel: str, approval_id: str) -> Shown | None:
+        return next(
+            iter(self._shown("channel = ? AND approval_id = ?", channel, approval_id)), None
+        )
 
     def mark_edited(self, channel: str, approval_id: str) -> None:
         self._set(channel, approval_id, "edit_ms = NULL")
@@ -206,10 +211,11 @@ class Outbox:
         condition = f"+channel = ? AND tried AND approval_id IN ({recent} UNION {_BY_REF})"
         return self._shown(condition, channel, code, since_ms, channel, quoted)
 
-    def questions(self, channel: str, since_ms: int, quoted: str | None) -> list[Shown]:
+    def questions(self, channel: str, since_ms: int) -> list[Shown]:
         recent = f"SELECT id FROM approvals WHERE {_IS_QUESTION} AND +code NOT NULL AND ends_ms > ?"
-        condition = f"+channel = ? AND tried AND approval_id IN ({recent} UNION {_BY_REF})"
-        return self._shown(f"{condition} AND {_IS_QUESTION}", channel, since_ms, channel, quoted)
+        return self._shown(
+            f"+channel = ? AND tried AND approval_id IN ({recent})", channel, since_ms
+        )
 
     def is_shown(self, channel: str, approval_id: str) -> bool:
         return bool(
@@ -232,11 +238,13 @@ class Outbox:
             f" FROM {_JOINED} WHERE {condition} ORDER BY sent_ms, prompts.rowid",
             values,
         )
-        return [
-            Shown(request_from(row[6:]), *row[:5])._replace(earlier=decode_selections(row[5]))
-            for row in rows
-        ]
+        return list(map(_shown_from, rows))
 
     def _set(self, channel: str, approval_id: str, changes: str, *values: object) -> None:
         query = f"UPDATE prompts SET {changes} WHERE channel = ? AND approval_id = ?"
         self._db.execute(query, (*values, channel, approval_id))
+
+
+@lru_cache(maxsize=1024)  # In a burst, each bare reply reads the same hundreds again.
+def _shown_from(row: tuple[Any, ...]) -> Shown:
+    return Shown(request_from(row[6:]), *row[:5])._replace(earlier=decode_selections(row[5]))
