@@ -1,4 +1,6 @@
 import os
+import re
+import signal
 import subprocess
 import sys
 from collections import Counter
@@ -11,6 +13,7 @@ from tools.sim.chance import FAULT_NAMES
 from tools.sim.scenario import simulate
 
 BLOCK = 100
+SIMULATOR = (sys.executable, "-m", "tools.sim")
 
 
 @pytest.mark.parametrize("first", range(0, 4 * BLOCK, BLOCK))
@@ -32,7 +35,7 @@ def test_a_burst_of_hundreds_is_answered():
 def test_a_seed_gives_the_same_log_in_any_process(tmp_path):
     def log_of(seed, hash_seed):
         folder = tmp_path / f"{seed}-{hash_seed}"
-        command = [sys.executable, "-m", "tools.sim", f"--seed={seed}", f"--log-to={folder}"]
+        command = [*SIMULATOR, f"--seed={seed}", f"--log-to={folder}"]
         env = {**os.environ, "PYTHONHASHSEED": hash_seed}
         subprocess.run(command, env=env, check=True, capture_output=True)
         return {path.name: path.read_bytes() for path in folder.iterdir()}
@@ -43,6 +46,42 @@ def test_a_seed_gives_the_same_log_in_any_process(tmp_path):
 def test_a_seed_gives_the_same_log_whatever_ran_before():
     first = [simulate(seed).trace.log for seed in range(20)]
     assert [simulate(seed).trace.log for seed in reversed(range(20))] == first[::-1]
+
+
+@pytest.mark.parametrize("first", [0, 20])
+def test_the_shortcuts_change_nothing(first):
+    """A plain run has trio's own scheduler, a new database, Ed25519, and rates every command."""
+
+    def story(result):
+        outputs = [(out.at, out.decision) for call in result.trace.calls for out in call.outputs]
+        return result.trace.log, outputs, [one.text for one in result.trace.messages], result.faults
+
+    for seed in range(first, first + 20):
+        assert story(simulate(seed)) == story(simulate(seed, plain=True)), f"seed {seed}"
+
+
+def test_a_run_that_is_out_of_time_gives_the_totals_of_its_first_seeds():
+    command = [*SIMULATOR, "--first=100", "--seeds=100000", "--jobs=2", "--minutes=0"]
+    lines = subprocess.run(command, check=True, capture_output=True, text=True).stdout.splitlines()
+
+    requests = sum(len(simulate(seed).trace.calls) for seed in range(100, 120))
+    assert f"{requests:>10,}  requests" in lines
+    assert lines[-1].startswith("20 seeds, 100 to 119: 0 with a violation")
+
+
+@pytest.mark.parametrize("sign", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupted_run_gives_its_totals(sign):
+    chatty = "from tools.sim import campaign as c; c._PROGRESS_SECONDS = 0"
+    script = f"{chatty}; c.run_many(range(100_000), 1, ())"
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen([sys.executable, "-c", script], **pipes) as run:
+        progress = run.stderr.readline()
+        run.send_signal(sign)
+        last = run.communicate()[0].splitlines()[-1]
+
+    assert progress.startswith("20 of 100,000 seeds, 0 with a violation")
+    count, end = re.match(r"(\d+) seeds, 0 to (\d+): 0 with a violation", last).groups()
+    assert int(count) == int(end) + 1 >= 20
 
 
 def test_replay_finds_no_fault_in_logs_that_the_checks_accept(tmp_path):

@@ -1,82 +1,46 @@
 """Run a range of seeds, or tell the story of one."""
 
+import math
 import os
-import shlex
 import sys
-import time
 import traceback
-from collections import Counter
-from functools import partial
-from multiprocessing import Pool
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from tools.sim.campaign import run_many
 from tools.sim.chance import FAULT_NAMES
-from tools.sim.checks import Violation
 from tools.sim.scenario import simulate
-from tools.sim.stored_log import ENDINGS, StoredLog
-
-_MOST_FAILURES_SHOWN = 20
 
 
 def main(
     seeds: Annotated[int, typer.Option(min=1, help="How many seeds to run.")] = 500,
     first: Annotated[int, typer.Option(help="The first of them.")] = 0,
     jobs: Annotated[int, typer.Option(min=1, help="Processes.")] = os.cpu_count() or 1,
+    minutes: Annotated[float, typer.Option(min=0, help="Stop after this long.")] = math.inf,
     seed: Annotated[int | None, typer.Option(help="Run this seed alone, in detail.")] = None,
     only: Annotated[list[str] | None, typer.Option(help="Just this fault, and often.")] = None,
     log_to: Annotated[Path | None, typer.Option(help="With --seed: write its log here.")] = None,
+    plain: Annotated[bool, typer.Option(help="With --seed: on trio, with no shortcut.")] = False,
 ) -> None:
     """Simulate the bridge and the gateway under faults. Exits 1 on any violation."""
     if log_to and (seed is None or any(log_to.glob("*"))):
         raise typer.BadParameter("--log-to needs --seed, and a new or empty folder")
+    if plain and seed is None:
+        raise typer.BadParameter("--plain needs --seed")
     faults = tuple(only or ())
     if unknown := set(faults) - (set(FAULT_NAMES) - {"burst"}):
         raise typer.BadParameter(f"--only takes no {min(unknown)!r}; see tools/sim/chance.py")
     if seed is None:
-        failed = _run_many(range(first, first + seeds), jobs, faults)
+        failed = run_many(range(first, first + seeds), jobs, faults, minutes)
     else:
-        failed = _tell(seed, log_to, faults)
+        failed = _tell(seed, log_to, faults, plain)
     sys.exit(1 if failed else 0)
 
 
-def _summarise(only: tuple[str, ...], seed: int) -> tuple[int, Counter[str], list[Violation]]:
-    trace, counts, violations = simulate(seed, only=only)
-    counts["(requests)"] = len(trace.calls)
-    counts.update(f"(told {out.decision or 'nothing'})" for c in trace.calls for out in c.outputs)
-    log = StoredLog(trace)
-    for call in (one for one in trace.calls if not one.impostor):
-        counts[f"({call.kind}s)"] += 1
-        for entry in log.about(call.nonce, *ENDINGS):
-            route = " in the chat" if "channel" in entry.event else ""
-            counts[f"({call.kind}s {entry.kind}{route})"] += 1
-    counts.update(f"(replies to {r.call.kind if r.call else 'nothing'})" for r in trace.replies)
-    endings = (entry.event for entry in log.entries if entry.kind == "decided")
-    for event in endings:
-        if event["by"] == "rule" or "option" in event:
-            counts[f"({event.get('option') or 'by a rule'}: {event['decision']})"] += 1
-    return seed, counts, violations
-
-
-def _run_many(seeds: range, jobs: int, only: tuple[str, ...]) -> bool:
-    focus = "".join(f" --only {shlex.quote(fault)}" for fault in only)
-    started, totals, failures = time.monotonic(), Counter[str](), 0
-    with Pool(jobs) as pool:
-        for seed, counts, violations in pool.imap(partial(_summarise, only), seeds, chunksize=20):
-            totals += counts
-            failures += bool(violations)
-            if violations and failures <= _MOST_FAILURES_SHOWN:
-                print(f"seed {seed}: {': '.join(violations[0])}  (just sim --seed {seed}{focus})")
-    for name, number in sorted(totals.items()):
-        print(f"{number:>10,}  {name}")
-    print(f"{len(seeds):,} seeds, {failures} with a violation, {time.monotonic() - started:.0f} s")
-    return failures > 0
-
-
-def _tell(seed: int, log_to: Path | None, only: tuple[str, ...]) -> bool:
-    trace, faults, violations = simulate(seed, only=only)
+def _tell(seed: int, log_to: Path | None, only: tuple[str, ...], plain: bool) -> bool:
+    trace, _, faults, violations = simulate(seed, only=only, plain=plain)
     print("faults:", dict(faults))
     for at, rules, readable, _ in trace.rule_files:
         print(

@@ -68,7 +68,8 @@ class Agents:
             command="",
             tier="B",
             project=project,
-            session=f"session-{chance.randrange(3)}",
+            # A session shows one plan at a time, and Pagr tells its plans apart by that alone.
+            session=f"planning-{number}" if is_plan else f"session-{chance.randrange(3)}",
             nonce=self._stage.entropy.token(),
             dialog="held" if chance.random() < 0.05 else "open",
             asked=self._stage.time.now(),

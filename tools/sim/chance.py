@@ -4,8 +4,6 @@ from collections import Counter
 from collections.abc import Callable, Collection
 from random import Random
 
-import trio
-
 # The highest chance at each opportunity. A run draws its own mix, since a fault that is always
 # on hides the states that the others lead to.
 _FAULTS = {
@@ -51,8 +49,8 @@ _FOCUSED_RATE = 0.2
 _MOST_STEPS_AHEAD = 60
 
 
-class Chance(Random, trio.abc.Instrument):
-    """As an instrument, it lets a fault land between any two steps of any task."""
+class Chance(Random):
+    """Through `after_step`, it lets a fault land between any two steps of any task."""
 
     def __init__(self, seed: int, only: Collection[str] = ()) -> None:
         """With `only`, just those faults strike, and often."""
@@ -86,7 +84,7 @@ class Chance(Random, trio.abc.Instrument):
         self._rates = {name: rate * factor for name, rate in self._rates.items() if factor}
         self._due.clear()
 
-    def after_task_step(self, task: trio.lowlevel.Task) -> None:
+    def after_step(self) -> None:
         if fault := self._due.pop(self._step, None):
             self.struck[fault] += 1
             try:

@@ -28,8 +28,7 @@ class Violation(NamedTuple):
     detail: str
 
 
-def violations(trace: Trace) -> list[Violation]:
-    log = StoredLog(trace)
+def violations(trace: Trace, log: StoredLog) -> list[Violation]:
     found = [Violation("no_crash", repr(error)) for error in trace.crashes]
     found += [Violation("chain_intact", detail) for detail in log.breaks]
     for call in trace.calls:

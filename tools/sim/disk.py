@@ -51,6 +51,11 @@ class Platter:
 
 
 def _flush(file: _File, size: int) -> None:
+    ends = [len(file.durable), *(end for _, end in file.dirty)]
+    is_unbroken = ends == [*(start for start, _ in file.dirty), size]
+    if is_unbroken and size == len(file.cached) and file.cached.startswith(file.durable):
+        file.durable, file.dirty = file.cached, []  # As below, without copying a long file twice.
+        return
     stored = bytearray(file.durable[:size].ljust(size, b"\0"))
     for start, end in file.dirty:
         piece = file.cached[start : min(end, size)]

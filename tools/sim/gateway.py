@@ -1,7 +1,5 @@
 """The shipped gateway, without its web server, as a process that is killed and started again."""
 
-import sqlite3
-
 import trio
 
 from actors.transport.uplink.pairing import Pairing
@@ -12,10 +10,10 @@ from pagr.gateway.bridges.sessions import Bridges
 from pagr.gateway.chat.workers import ChannelWorkers
 from pagr.gateway.context import Context
 from pagr.gateway.settings import Settings
-from pagr.gateway.store.database import Store
 from pagr.gateway.store.devices import Device
 from tools.sim.chat import PERSON, Chat, ChatChannel
 from tools.sim.clocks import MachineClock
+from tools.sim.database import Database
 from tools.sim.network import End, Network
 from tools.sim.stage import Life, Stage
 from tools.sim.trace import Setting
@@ -25,15 +23,21 @@ _DOWN_SECONDS = (0.1, 1, 5, 40)
 
 class Gateway:
     def __init__(
-        self, stage: Stage, clock: MachineClock, network: Network, chat: Chat, embedded: bool
+        self,
+        stage: Stage,
+        clock: MachineClock,
+        network: Network,
+        chat: Chat,
+        database: Database,
+        embedded: bool,
     ) -> None:
         self._stage = stage
         self._clock = clock
         self._network = network
         self._chat = chat
         self._life = Life(0)
-        self._db = sqlite3.connect(":memory:")
-        self._store = Store(self._db)
+        self._database = database
+        self._store = database.open()
         self._store.owner.establish(stage.entropy, Policy())
         self._store.channels.offer_link("chat", "{}", "unused", 0)
         self._store.channels.link("chat", PERSON)
@@ -52,12 +56,9 @@ class Gateway:
             await trio.sleep(self._stage.chance.choice(_DOWN_SECONDS))
 
     def kill(self) -> None:
-        """What was committed stays. The dying tasks are left with a copy that nobody reads."""
         if self._life.alive:
             self._life.end()
-            survivor = sqlite3.connect(":memory:")
-            self._db.backup(survivor)
-            self._db, self._store = survivor, Store(survivor)
+            self._store = self._database.open()
 
     def save_settings(self, policy: Policy) -> Setting:
         delay = self._stage.chance.choice((0, 0, 10))
@@ -76,6 +77,7 @@ class Gateway:
     async def push_settings(self, setting: Setting) -> None:
         """As `pagr settings set` does. It tells the person when a bridge has confirmed."""
         life, context = self._life, self._context
+        context.outbox_changed.notify()
         with trio.move_on_after(10):
             problems = await self._bridges.push_settings()
             if life.alive and context.online and not problems:

@@ -108,7 +108,7 @@ class Hook:
                 bridge=self._bridge.life.number,
                 decision=said.get("behavior"),
                 message=said.get("message", ""),
-                durable=self._bridge.platter.durable(),
+                durable=self._bridge.platter.durable() if said.get("behavior") == "allow" else {},
                 answers=said.get("updatedInput", {}).get("answers", {}),
                 mode=next(modes, None),
             )

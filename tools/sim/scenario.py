@@ -2,23 +2,28 @@
 
 from collections import Counter
 from collections.abc import Collection
+from contextlib import nullcontext
 from typing import NamedTuple
 
 import trio
+from structlog.testing import capture_logs
 
 from actors.ports import Entropy
 from events.policy import Policy
+from tools.sim import shortcuts
 from tools.sim.agents import Agents
 from tools.sim.bridge import Bridge
 from tools.sim.chance import Chance
 from tools.sim.chat import Chat
 from tools.sim.checks import Violation, violations
 from tools.sim.clocks import MachineClock, Time
-from tools.sim.determinism import run_seeded
+from tools.sim.database import Database, reused_database
+from tools.sim.determinism import replaced, run_seeded
 from tools.sim.gateway import Gateway
 from tools.sim.network import Network
 from tools.sim.person import Person
 from tools.sim.stage import Stage
+from tools.sim.stored_log import StoredLog
 from tools.sim.stores import DOOMED_PROJECT
 from tools.sim.strays import Strays
 from tools.sim.trace import Trace
@@ -30,34 +35,46 @@ _LONGEST_RUN_SECONDS = 2000
 
 class Result(NamedTuple):
     trace: Trace
+    log: StoredLog
     faults: Counter[str]
     violations: list[Violation]
 
 
-def simulate(seed: int, burst: bool | None = None, only: Collection[str] = ()) -> Result:
+def simulate(
+    seed: int, burst: bool | None = None, only: Collection[str] = (), plain: bool = False
+) -> Result:
+    """A `plain` run takes no shortcut, and must give the same result more slowly."""
     chance, trace = Chance(seed, only), Trace()
     drawn = chance.random() < _BURST_SHARE
 
     async def main() -> None:
-        trio.lowlevel.add_instrument(chance)
         with trio.fail_after(_LONGEST_RUN_SECONDS):
             async with trio.open_nursery() as nursery:
                 stage = Stage(chance, Entropy(chance.randbytes), Time(), trace, nursery)
-                await _Scenario(stage).play(drawn if burst is None else burst)
+                await _Scenario(stage, database).play(drawn if burst is None else burst)
                 nursery.cancel_scope.cancel()
 
-    try:
-        run_seeded(seed, main)
-    except Exception as error:
-        while isinstance(error, ExceptionGroup):
-            error = error.exceptions[0]
-        trace.crashes.append(error)
+    with (
+        shortcuts.collecting_later(),
+        nullcontext(Database()) if plain else reused_database() as database,
+        replaced({} if plain else shortcuts.STAND_INS),
+        capture_logs() as diagnostics,
+    ):
+        try:
+            run_seeded(seed, main, chance.after_step, on_trio=plain)
+        except Exception as error:
+            while isinstance(error, ExceptionGroup):
+                error = error.exceptions[0]
+            trace.crashes.append(error)
     trace.crashes += chance.errors
-    return Result(trace, chance.struck, violations(trace))
+    # Pagr outlives some of its own bugs, and only logs them.
+    trace.crashes += (RuntimeError(one) for one in diagnostics if one["log_level"] == "error")
+    log = StoredLog(trace)
+    return Result(trace, log, chance.struck, violations(trace, log))
 
 
 class _Scenario:
-    def __init__(self, stage: Stage) -> None:
+    def __init__(self, stage: Stage, database: Database) -> None:
         self._stage = stage
         self._chance = stage.chance
         self._embedded = stage.chance.random() < 0.5
@@ -65,7 +82,7 @@ class _Scenario:
         self._network = Network(stage)
         chat, policy = Chat(stage), self._any_policy()
         gateway_clock = self._clock if self._embedded else MachineClock(stage.time)
-        self._gateway = Gateway(stage, gateway_clock, self._network, chat, self._embedded)
+        self._gateway = Gateway(stage, gateway_clock, self._network, chat, database, self._embedded)
         self._gateway.save_settings(policy)
         self._bridge = Bridge(stage, self._clock, self._network, self._gateway.pairing, policy)
         self._agents = Agents(stage, self._bridge, self._clock)
@@ -88,6 +105,8 @@ class _Scenario:
         }
 
     async def play(self, burst: bool) -> None:
+        if burst:  # Each segment opens with a snapshot, which a burst makes large.
+            self._bridge.segment_bytes = 200_000
         self._stage.nursery.start_soon(self._gateway.run)
         self._stage.nursery.start_soon(self._bridge.run)
         try:
@@ -106,7 +125,6 @@ class _Scenario:
             if burst:
                 chance.struck["burst"] += 1
                 chance.scale(0.05)  # Or a burst would be nothing but crashes.
-                self._bridge.segment_bytes = 200_000
                 for _ in range(chance.randint(200, 400)):
                     agents.start_soon(self._agents.ask)
 

@@ -24,7 +24,7 @@ class Output(NamedTuple):
     bridge: int  # Which start of the bridge.
     decision: Decision | None
     message: str
-    durable: Files
+    durable: Files  # The disk at that moment, if it is an allow.
     answers: dict[str, str]  # By the text of each question.
     mode: str | None  # The one that follows a plan.
 
