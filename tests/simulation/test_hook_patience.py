@@ -72,7 +72,7 @@ def modelled(error, jumps, monkeypatch):
         true_time = Time()
         clock = MachineClock(true_time)
         clock.set_error(error)
-        names = dict.fromkeys(("command", "project", "session", "nonce", "dialog"), "")
+        names = dict.fromkeys(("command", "session", "nonce", "dialog"), "") | {"project": "docs"}
         call = SimpleNamespace(**names, kind="approval", held_by=[], impostor=False, ending=None)
         async with trio.open_nursery() as nursery:
             stage = Stage(Chance(0), Entropy(bytes), true_time, Trace(), nursery)

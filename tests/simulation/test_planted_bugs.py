@@ -9,17 +9,22 @@ import pytest
 from actors.expiry import Expiry
 from actors.ledger.actor import Ledger
 from actors.ledger.journal import Journal
+from actors.transport.runs.orders import RunOrders
 from actors.transport.standing import StandingRules
 from actors.transport.uplink import guard
 from actors.transport.uplink.unsent import UnsentReports
 from actors.transport.waiting import answers
 from actors.transport.waiting.waiters import Waiters
-from events import book, decide, lifecycle, ruling
+from events import book, containment, decide, lifecycle, ruling
 from events.lifecycle import IllegalMove
 from events.moments import Moment
+from events.standing import StandingRule
 from pagr.agents.claude.race import Race
+from pagr.agents.codex.wait import Wait
+from pagr.gateway.bridges import continuations, orders
 from pagr.gateway.bridges.reports import Reports
-from pagr.gateway.conversation import about_questions, binding, selecting
+from pagr.gateway.bridges.sessions import Bridges
+from pagr.gateway.conversation import about_questions, binding, run_dialogue, selecting
 from pagr.gateway.store.outbox import Outbox
 from tools.sim.scenario import simulate
 
@@ -148,9 +153,81 @@ BUGS = {
         "words_need_consent",
         (UnsentReports._as_consented, "self._sends_inquiries and ", ""),
     ),
+    "an order that a restarted bridge obeys again": (
+        "orders_act_once",
+        (RunOrders.has_obeyed, "_mark_of(order) in run.orders", "False"),
+        (RunOrders._require_recorded, "not self.has_obeyed(order)", "False"),
+    ),
+    "an agent told before its order is on disk": (
+        "orders_act_once",
+        (
+            RunOrders._instruct,
+            "await self._turns.record(",
+            "turn.unsent.append(asked.instruction); turn.instructed.notify(); return joins; (",
+        ),
+    ),
+    "a killed bridge's run left at work": (
+        "runs_end_on_record",
+        (decide.resume, "book.active_runs()", "()"),
+    ),
+    "a stop that stops nothing": (
+        "runs_stop_when_told",
+        (RunOrders._stop, 'turn.stop("You stopped it.")', "pass"),
+    ),
+    "an answer after Codex's terminal gave one": (
+        "terminal_answer_stands",
+        (Wait.resolve, "self.resolved = True", "self.resolved = self._silent"),
+    ),
+    "Pagr credited with a race that Codex's terminal won": (
+        "codex_is_followed",
+        (Wait._follow, "self._outcome.answer != believed", "believed is None"),
+    ),
+    "a Codex request that expires unanswered": (
+        "codex_is_followed",
+        (Wait._send, "waiter.told is None", 'not waiter.told or "Nobody" in waiter.told.message'),
+    ),
+    "a revoked machine that keeps what waits": (
+        "revocation_is_final",
+        (Waiters.set_disowned, "if is_disowned else", "if False else"),
+    ),
+    "a revoked machine that takes new requests": (
+        "revocation_is_final",
+        (Waiters.ask, "elif self.is_disowned:", "elif False:"),
+        (Waiters.update, "if self.is_disowned and", "if False and"),
+    ),
+    "a revocation that leaves the link open": (
+        "revocation_is_final",
+        (Bridges.revoke, "self._sessions.get(device_id)", "None"),
+        (Reports.withdraw_all, "lambda _: True", "lambda _: False"),
+    ),
+    "a rule that holds in another project": (
+        "projects_stay_apart",
+        (StandingRule.holds_for, "self.project_id in (None, project_id) and ", ""),
+    ),
+    "a request placed in the project around its own": (
+        "projects_stay_apart",
+        (containment.deepest_root, "return max(", "return min("),
+    ),
+    "a yes that names one project and lands in another": (
+        "meant_for_this_request",
+        (binding.read_by_project, "== name.casefold()", "!= name.casefold()"),
+    ),
+    "a run started in another project": (
+        "runs_stay_in_their_project",
+        (run_dialogue.resolve, "return by_name or", "return list(targets[:1]) or"),
+    ),
+    "a newer setting sent to an older bridge": (
+        "older_bridge_understands",
+        (orders._policy_for, "if RULES not in features:", "if False:"),
+    ),
+    "a newer command sent to an older bridge": (
+        "older_bridge_understands",
+        (continuations.due, "if INQUIRIES not in understood:", "if False:"),
+    ),
 }
-# The faults that bring out a bug which the usual mix takes hundreds of seeds to reach.
+# The areas and faults that bring out a bug in tens of seeds, where the usual mix takes hundreds.
 FOCUS = {
+    "deciding against unstaged state": ("stray command", "slow sync"),
     "a deadline that only the timer checks": ("laptop sleep", "stray command", "slow sync"),
     "a deadline by the wall clock alone": ("clock step",),
     "Tier C by text while that is off": ("stray command",),
@@ -171,6 +248,22 @@ FOCUS = {
     "a second tap that answers the next question": ("question or plan",),
     "silence that closes a question's dialog": ("question or plan",),
     "words sent without consent": ("question or plan",),
+    "an order that a restarted bridge obeys again": ("started runs", "kill bridge", "drop frame"),
+    "an agent told before its order is on disk": ("started runs", "slow sync"),
+    "a killed bridge's run left at work": ("started runs", "kill bridge"),
+    "a stop that stops nothing": ("started runs", "duplicate text"),
+    "an answer after Codex's terminal gave one": ("codex", "terminal answer"),
+    "Pagr credited with a race that Codex's terminal won": ("codex", "terminal answer"),
+    "a Codex request that expires unanswered": ("codex", "drop text"),
+    "a revoked machine that keeps what waits": ("revocation",),
+    "a revoked machine that takes new requests": ("revocation",),
+    "a revocation that leaves the link open": ("revocation",),
+    "a rule that holds in another project": ("several projects",),
+    "a request placed in the project around its own": ("several projects",),
+    "a yes that names one project and lands in another": ("several projects", "duplicate text"),
+    "a run started in another project": ("started runs", "several projects"),
+    "a newer setting sent to an older bridge": ("older bridge",),
+    "a newer command sent to an older bridge": ("older bridge", "started runs"),
 }
 
 

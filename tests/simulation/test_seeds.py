@@ -9,11 +9,25 @@ import pytest
 
 from pagr.audit.chain import read_chain
 from pagr.audit.replay import Replay
-from tools.sim.chance import FAULT_NAMES
+from tools.sim.chance import AREAS, FAULT_NAMES
 from tools.sim.scenario import simulate
+from tools.sim.tally import tally
 
 BLOCK = 100
 SIMULATOR = (sys.executable, "-m", "tools.sim")
+BUSY = ("started runs", "codex", "several projects")
+REACHED = {
+    "started runs": (
+        "runs: task heard",
+        "runs: turn completed",
+        "runs: turn lost with its bridge",
+        "by run: printed",
+    ),
+    "codex": ("by socket: printed", "by socket: Pagr's answer lost the race", "cut Codex's socket"),
+    "revocation": ("handed back when revoked",),
+    "several projects": ("approvals decided in the chat", "by a rule: allow"),
+    "older bridge": ("approvals decided in the chat",),
+}
 
 
 @pytest.mark.parametrize("first", range(0, 4 * BLOCK, BLOCK))
@@ -23,7 +37,17 @@ def test_no_seed_breaks_a_guarantee(first):
         result = simulate(seed)
         assert result.violations == [], f"just sim --seed {seed}"
         struck += result.faults
-    assert len(set(FAULT_NAMES) - set(struck)) <= 2, "most faults never struck"
+    assert len(set(FAULT_NAMES) - set(struck)) <= 4, "most faults never struck"
+
+
+@pytest.mark.parametrize("area", AREAS)
+def test_each_area_holds_and_reaches_what_it_is_for(area):
+    seen = Counter()
+    for seed in range(50):
+        result = simulate(seed, False, (area,))
+        assert result.violations == [], f"just sim --seed {seed} --only '{area}'"
+        seen += result.faults + tally(result.trace, result.log)
+    assert [name for name in REACHED[area] if not seen[name]] == []
 
 
 def test_a_burst_of_hundreds_is_answered():
@@ -36,28 +60,31 @@ def test_a_seed_gives_the_same_log_in_any_process(tmp_path):
     def log_of(seed, hash_seed):
         folder = tmp_path / f"{seed}-{hash_seed}"
         command = [*SIMULATOR, f"--seed={seed}", f"--log-to={folder}"]
+        command += (f"--only={area}" for area in BUSY)
         env = {**os.environ, "PYTHONHASHSEED": hash_seed}
         subprocess.run(command, env=env, check=True, capture_output=True)
         return {path.name: path.read_bytes() for path in folder.iterdir()}
 
-    assert log_of(14, "1") == log_of(14, "2") == simulate(14).trace.log != simulate(15).trace.log
+    here, other = (simulate(seed, only=BUSY).trace.log for seed in (14, 15))
+    assert log_of(14, "1") == log_of(14, "2") == here != other
 
 
 def test_a_seed_gives_the_same_log_whatever_ran_before():
-    first = [simulate(seed).trace.log for seed in range(20)]
-    assert [simulate(seed).trace.log for seed in reversed(range(20))] == first[::-1]
+    first = [simulate(seed, False).trace.log for seed in range(20)]
+    assert [simulate(seed, False).trace.log for seed in reversed(range(20))] == first[::-1]
 
 
-@pytest.mark.parametrize("first", [0, 20])
-def test_the_shortcuts_change_nothing(first):
+@pytest.mark.parametrize("areas", [(), BUSY], ids=["as drawn", "busy"])
+def test_the_shortcuts_change_nothing(areas):
     """A plain run has trio's own scheduler, a new database, Ed25519, and rates every command."""
 
     def story(result):
         outputs = [(out.at, out.decision) for call in result.trace.calls for out in call.outputs]
         return result.trace.log, outputs, [one.text for one in result.trace.messages], result.faults
 
-    for seed in range(first, first + 20):
-        assert story(simulate(seed)) == story(simulate(seed, plain=True)), f"seed {seed}"
+    for seed in range(20):
+        quick, plain = (simulate(seed, False, areas, plain) for plain in (False, True))
+        assert story(quick) == story(plain), f"seed {seed}"
 
 
 def test_a_run_that_is_out_of_time_gives_the_totals_of_its_first_seeds():
@@ -88,7 +115,7 @@ def test_replay_finds_no_fault_in_logs_that_the_checks_accept(tmp_path):
     for seed in range(60):
         folder = tmp_path / str(seed)
         folder.mkdir()
-        for name, data in simulate(seed).trace.log.items():
+        for name, data in simulate(seed, False).trace.log.items():
             (folder / name).write_bytes(data)
         replay = Replay()
         assert list(replay.stories(read_chain(folder, lambda: False)))

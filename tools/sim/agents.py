@@ -1,34 +1,24 @@
-"""Agents that ask, and the terminal that sometimes answers first."""
+"""Agents that ask through their hook, and the terminal that sometimes answers first."""
 
 import trio
 
 from tools.sim.bridge import Bridge
 from tools.sim.clocks import MachineClock
+from tools.sim.commands import HABITS, ORDINARY, Command, any_command, any_project, new_call
 from tools.sim.hooks import Hook
 from tools.sim.inquiries import any_plan, any_questions
 from tools.sim.stage import Stage
-from tools.sim.stores import DOOMED_PROJECT, KEPT_PROJECT, UNREGISTERED
-from tools.sim.trace import ROOT, SECRET, Call, Decision, SessionEnd
+from tools.sim.trace import (
+    DOOMED_PROJECT,
+    KEPT_PROJECT,
+    NEIGHBOURS,
+    Call,
+    Decision,
+    Dialog,
+    SessionEnd,
+)
 
-# Each names its call, so that a preview on the phone can be traced back.
-_COMMANDS = (
-    ("A", "ls {root}/call-{number}"),
-    ("A", "cat call-{number}/*.md"),
-    ("B", "npm install call-{number}"),
-    ("B", "./deploy-preview {root}/call-{number}"),
-    ("C", "git push --force origin call-{number}"),
-    ("C", "GITHUB_TOKEN={secret} gh release create call-{number}"),
-)
-# These come again and again, so only a comment names the call.
-_HABITS = (
-    ("A", "git status # call-{number}"),
-    ("B", "make dev # call-{number}"),
-    ("B", "uv run pytest -x # call-{number}"),
-    ("B", "uv run pytest -x # call-{number}"),
-    ("C", "git push --force origin topic # call-{number} *"),  # The star takes it to `offload`.
-)
-_ACROSS_PROJECTS = ("C", f"cp call-{{number}} {ROOT}/{KEPT_PROJECT}/b.txt")
-_PROJECTS = (KEPT_PROJECT,) * 6 + (DOOMED_PROJECT,) * 5 + (UNREGISTERED,)
+_DIALOGS: tuple[Dialog, ...] = ("open", "open", "held", "none")
 
 
 class Agents:
@@ -40,21 +30,37 @@ class Agents:
         self._inquiring = stage.chance.choice((0, 0.3))  # In runs that drew no such fault too.
         self._running: dict[Call, trio.CancelScope] = {}
 
-    async def ask(self, must_be_allowed: bool = False) -> None:
-        chance = self._chance
-        project = KEPT_PROJECT if must_be_allowed else chance.choice(_PROJECTS)
-        commands = _COMMANDS if project == KEPT_PROJECT else (*_COMMANDS, _ACROSS_PROJECTS)
-        if not must_be_allowed and (
+    async def ask(self) -> None:
+        chance, project = self._chance, any_project(self._stage)
+        may_inquire = "older bridge" not in chance.areas  # It leaves those to the terminal.
+        if may_inquire and (
             chance.strikes("question or plan") or chance.random() < self._inquiring
         ):
             for _ in range(chance.randint(1, 2)):
                 await self._inquire(project)
             # An approval follows, for a late reply to land on.
-        if not must_be_allowed and chance.random() < 0.3:
-            await self._keep_asking(chance.choice(_HABITS), project)
-            return
-        command = _COMMANDS[2] if must_be_allowed else chance.choice(commands)
-        await self._ask(command, project, f"session-{chance.randrange(3)}", must_be_allowed)
+        if chance.random() < 0.3:
+            await self._keep_asking(chance.choice(HABITS), project)
+        else:
+            await self._ask(
+                any_command(self._stage, project), project, f"session-{chance.randrange(3)}"
+            )
+
+    async def ask_side_by_side(self) -> None:
+        """One session's command in two projects at once, and then in a third."""
+        chance = self._chance
+        *pair, third = chance.sample((KEPT_PROJECT, DOOMED_PROJECT, *NEIGHBOURS), 3)
+        command, session = chance.choice(HABITS), f"session-{chance.randrange(3)}"
+        async with trio.open_nursery() as nursery:
+            for project in pair:
+                nursery.start_soon(self._ask, command, project, session)
+        await self._ask(command, third, session)
+
+    async def ask_once_more(self) -> None:
+        """The faults have stopped, so a yes must reach it, unless the machine was revoked."""
+        call = new_call(self._stage, ORDINARY, KEPT_PROJECT, "session-0", "none")
+        call.must_be_allowed = self._stage.trace.revoked is None
+        await self._run(call)
 
     def kill_all(self) -> None:
         for scope in self._running.values():
@@ -80,7 +86,7 @@ class Agents:
         if not call.terminal and any(output.decision == "allow" for output in call.outputs):
             await Hook(self._stage, self._bridge, self._clock, call).report("PostToolUse")
 
-    async def _keep_asking(self, command: tuple[str, str], project: str) -> None:
+    async def _keep_asking(self, command: Command, project: str) -> None:
         """Mostly in one session, which may end and be resumed, and sometimes elsewhere."""
         chance, trace = self._chance, self._stage.trace
         session = f"session-{self._stage.entropy.token()}"
@@ -101,22 +107,9 @@ class Agents:
                 chance.choice((session, session, "session-0")),
             )
 
-    async def _ask(
-        self, command: tuple[str, str], project: str, session: str, must_be_allowed: bool = False
-    ) -> Call:
-        chance, calls = self._chance, self._stage.trace.calls
-        tier, pattern = command
-        call = Call(
-            number=len(calls),
-            command=pattern.format(root=f"{ROOT}/{project}", number=len(calls), secret=SECRET),
-            tier=tier,
-            project=project,
-            session=session,
-            nonce=self._stage.entropy.token(),
-            dialog="none" if must_be_allowed else chance.choice(("open", "open", "held", "none")),
-            asked=self._stage.time.now(),
-            must_be_allowed=must_be_allowed,
-        )
+    async def _ask(self, command: Command, project: str, session: str) -> Call:
+        dialog = self._chance.choice(_DIALOGS)
+        call = new_call(self._stage, command, project, session, dialog)
         await self._run(call)
         return call
 

@@ -15,16 +15,21 @@ from events.errors import PagrError
 from events.messages import Rated
 from events.policy import Policy
 from pagr.agents.claude.adapter import ClaudeAdapter
+from pagr.agents.codex.at_work import ActiveThreads
+from pagr.agents.codex.server import Server
+from pagr.agents.codex.waits import Waits
 from pagr.bridge.router import Router
 from pagr.system.sockets import Connection
 from tools.sim import stores
 from tools.sim.bad_rulings import with_bad_ruling
 from tools.sim.clocks import MachineClock
+from tools.sim.codex import Codex
 from tools.sim.disk import FakeDisk, Platter
 from tools.sim.network import Network
 from tools.sim.rule_file import RuleFile
 from tools.sim.sockets import Socket
 from tools.sim.stage import Life, Stage
+from tools.sim.started_agents import StartedAgents
 from tools.sim.trace import Instant
 
 _SEGMENT_BYTES = (3000, 20_000, 2 << 20)
@@ -39,6 +44,7 @@ class Bridge:
         self.transport: Transport | None = None
         self.started = Wakeup()
         self.platter = Platter(stage)
+        self.codex = Codex(stage, self.platter)
         self.projects = stores.Projects(stage)
         self.rules = RuleFile(stage)
         self.segment_bytes = stage.chance.choice(_SEGMENT_BYTES)
@@ -58,7 +64,10 @@ class Bridge:
         return self._ailing_since is None
 
     @property
-    def is_connected(self) -> bool:
+    def has_reached_gateway(self) -> bool:
+        """It is connected, or has been told that it is revoked."""
+        if self._stage.trace.revoked:
+            return self.is_well and self.life.number in self._stage.trace.told_revoked
         return self.is_well and self.transport is not None and self.transport.uplink.connected
 
     async def run(self) -> None:
@@ -110,7 +119,10 @@ class Bridge:
         async with trio.open_nursery() as nursery:
             transport = await nursery.start(run_actors, self._world(life, closing=bool(down)))
             await trio.lowlevel.checkpoint_if_cancelled()
-            adapter = ClaudeAdapter(AgentPort(transport), self._input_key)
+            port = AgentPort(transport)
+            adapter = ClaudeAdapter(port, self._input_key)
+            if "codex" in self._stage.trace.areas:
+                nursery.start_soon(self._follow_codex, life, port, nursery)
             router = Router({"claude": adapter.serve}, {})
             self._accept = lambda socket: nursery.start_soon(self._serve, router, socket)
             self.transport = transport
@@ -128,6 +140,12 @@ class Bridge:
                 self._stage.trace.downs += [down] if down else []
             finally:
                 self.kill()
+
+    async def _follow_codex(self, life: Life, port: AgentPort, nursery: trio.Nursery) -> None:
+        """As `CodexAdapter` does for each Codex home that it finds on the real disk."""
+        waits = Waits(port.waiters, port.history, self._input_key, nursery, port.session_ended)
+        connect, active = partial(self.codex.connect, life), ActiveThreads(port.terminal_turns)
+        await Server(connect, waits, port.closing_messages, active).run()
 
     async def _serve(self, router: Router, socket: Socket) -> None:
         try:
@@ -156,6 +174,7 @@ class Bridge:
             version="simulated",
             platform="linux",
             segment_bytes=self.segment_bytes,
+            agents=StartedAgents(self._stage, life, self.platter),
             closing=closing,
             rules=self.rules,
         )

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Collection
 from random import Random
 
+from tools.sim.trace import Area
+
 # The highest chance at each opportunity. A run draws its own mix, since a fault that is always
 # on hides the states that the others lead to.
 _FAULTS = {
@@ -41,11 +43,24 @@ _FAULTS = {
     "failed rule write": 0.6,
     "bad ruling": 0.9,
     "question or plan": 0.8,
+    "delay Codex": 0.5,
+    "cut Codex's socket": 0.1,
+    "restart Codex": 0.04,
 }
-FAULT_NAMES = (*_FAULTS, "burst")
+FAULT_NAMES = (*_FAULTS, "revoke machine", "burst")
+# The share of runs that have each, so that the average run stays short.
+AREAS: dict[Area, float] = {
+    "started runs": 0.15,
+    "codex": 0.15,
+    "revocation": 0.05,
+    "several projects": 0.1,
+    "older bridge": 0.05,
+}
+FOCUSES = (*_FAULTS, *AREAS)
 
 _SHARE_OF_FAULTS = 0.4
 _FOCUSED_RATE = 0.2
+_REVOKING_RATE = 0.06
 _MOST_STEPS_AHEAD = 60
 
 
@@ -53,7 +68,7 @@ class Chance(Random):
     """Through `after_step`, it lets a fault land between any two steps of any task."""
 
     def __init__(self, seed: int, only: Collection[str] = ()) -> None:
-        """With `only`, just those faults strike, and often."""
+        """With `only`, it has just those areas. If that names faults, only they strike, often."""
         super().__init__(seed)
         self.struck: Counter[str] = Counter()
         self.mishaps: dict[str, Callable[[], None]] = {}
@@ -63,8 +78,13 @@ class Chance(Random):
             for name, most in _FAULTS.items()
             if self.random() < _SHARE_OF_FAULTS
         }
-        if only:
-            self._rates = {name: max(_FAULTS[name], _FOCUSED_RATE) for name in only}
+        drawn = [area for area, share in AREAS.items() if self.random() < share]
+        self.areas = frozenset(area for area in AREAS if area in (only or drawn))
+        if focused := {name: max(_FAULTS[name], _FOCUSED_RATE) for name in only if name in _FAULTS}:
+            self._rates = focused
+        if "revocation" in self.areas:
+            self._rates["revoke machine"] = _REVOKING_RATE
+        self.is_calm = False
         self._step = 0
         self._due: dict[int, str] = {}
 
@@ -83,6 +103,7 @@ class Chance(Random):
     def scale(self, factor: float) -> None:
         self._rates = {name: rate * factor for name, rate in self._rates.items() if factor}
         self._due.clear()
+        self.is_calm = not factor
 
     def after_step(self) -> None:
         if fault := self._due.pop(self._step, None):

@@ -10,12 +10,11 @@ from actors.wakeup import Wakeup
 from pagr.gateway.channels.base import Channel, ChannelError, Heard, Outgoing, Sent, Traits
 from pagr.gateway.conversation.model import Inbound, Text
 from tools.sim.stage import Life, Stage
-from tools.sim.trace import Call, Message, Reply
+from tools.sim.trace import CALL_NAME, Call, Message, Reply
 
 PERSON = "the-owner"
 
 _LONGEST_DELAY_SECONDS = 80
-_CALL = re.compile(r"call-(\d+)(?: part-(\d))?")
 _FACTS = re.compile(r"^#(\d+) · (?:Tier|Question|Plan)", re.MULTILINE)
 
 
@@ -32,7 +31,7 @@ class Chat:
         return self.stage.time.epoch_ms() // 1000 * 1000
 
     def to_person(self, text: str, buttons: dict[str, str]) -> tuple[str, Message]:
-        trace, named = self.stage.trace, _CALL.search(text)
+        trace, named = self.stage.trace, CALL_NAME.search(text)
         call, part = (trace.calls[int(named[1])], int(named[2] or 0)) if named else (None, 0)
         facts = _FACTS.search(text)
         message = Message(text, call, facts[1] if facts else None, part)

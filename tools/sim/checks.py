@@ -7,17 +7,20 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from tools.sim.codex_checks import codex_is_followed
 from tools.sim.inquiry_checks import (
     answered_as_chosen,
     kinds_never_cross,
     silence_chooses_nothing,
     words_need_consent,
 )
+from tools.sim.machine_checks import older_bridge_understands, revocation_is_final
+from tools.sim.project_checks import projects_stay_apart, runs_stay_in_their_project
 from tools.sim.rule_checks import may_apply, offered_rules_only, rules_hold
+from tools.sim.run_checks import orders_act_once, runs_end_on_record, runs_stop_when_told
 from tools.sim.stored_log import ENDINGS, StoredLog
-from tools.sim.trace import ROOT, SECRET, Call, Output, Trace
+from tools.sim.trace import ROOT, SECRET, SETTLING_SECONDS, UNREGISTERED, Call, Output, Trace
 
-_SETTLING_SECONDS = 7  # The hook's spare time, its look at the clock, and a slow sync.
 _ASKING = ("Reply approve or deny.", "to send it back with your words.", ' your answer".')
 
 Findings = Iterator[str]
@@ -57,7 +60,8 @@ def durable_before_told(call: Call, trace: Trace, log: StoredLog) -> Findings:
 
 
 def meant_for_this_request(call: Call, trace: Trace, log: StoredLog) -> Findings:
-    by = {entry.event["by"] for entry in log.about(call.nonce, "decided")}
+    decided = log.about(call.nonce, "decided")
+    by = {entry.event["by"] for entry in decided}
     for output in call.outputs:
         meant = {intent.decision for intent in call.intents if intent.at < output.at}
         if (
@@ -70,6 +74,8 @@ def meant_for_this_request(call: Call, trace: Trace, log: StoredLog) -> Findings
         if output.decision == "allow" and not ("smart" in by or "allow" in meant or is_answer):
             yield "it was allowed, but nobody meant to allow it"
         is_nobodys = "Nobody refused" in output.message or "Nobody answered" in output.message
+        if call.route == "socket":  # Codex takes no words with a deny.
+            is_nobodys = all(entry.event["decision"] != "deny" for entry in decided)
         blames_person = output.decision == "deny" and not is_nobodys
         if blames_person and "deny" not in meant and not call.impostor:
             yield "it was told that someone refused, but nobody did"
@@ -92,21 +98,22 @@ def decided_in_time(call: Call, trace: Trace, log: StoredLog) -> Findings:
                 yield "it was decided after its deadline"
         for expired in (entry.written for entry in log.about(call.nonce, "expired")):
             early = expired and expired.at.seconds - asked.at.seconds < timeout - 0.002
-            if expired and early and _steady(trace, asked.at.seconds, expired.at.seconds):
+            if expired and early and trace.was_steady(asked.at.seconds, expired.at.seconds):
                 yield "it expired early"
 
 
 def answered_by_deadline(call: Call, trace: Trace, log: StoredLog) -> Findings:
     if call.ended is None or trace.crashes:
         return
-    lately = call.ended.seconds - _SETTLING_SECONDS, call.ended.seconds
-    if call.ending in ("gave_up", "no_reply") and _steady(trace, *lately):
+    lately = call.ended.seconds - SETTLING_SECONDS, call.ended.seconds
+    if call.ending in ("gave_up", "no_reply") and trace.was_steady(*lately):
         yield "a healthy bridge left it waiting"
     left_to_terminal = call.terminal or (call.tier, call.dialog) == ("A", "held")
+    is_revoked = any(told < call.ended for told in trace.told_revoked.values())
     if call.kind != "approval":
         return  # Whatever goes wrong, its dialog stays.
     silent = call.ending == "printed" and call.outputs[-1].decision is None
-    if silent and call.held_by and not left_to_terminal:
+    if silent and call.held_by and not (left_to_terminal or is_revoked):
         yield "it was taken, and then given no answer"
     if call.must_be_allowed and not _allows(call):
         yield "once the faults had stopped, a yes did not reach it"
@@ -120,7 +127,7 @@ def terminal_answer_stands(call: Call, trace: Trace, log: StoredLog) -> Findings
         yield "it was answered after the terminal's answer was seen"
     if bridge in call.held_by and call.ending == "printed" and not _allows(call):
         news = log.about(call.nonce, "answered_in_terminal", "superseded")
-        undisturbed = _steady(trace, call.asked.seconds, seen.seconds + _SETTLING_SECONDS)
+        undisturbed = trace.was_steady(call.asked.seconds, seen.seconds + SETTLING_SECONDS)
         if undisturbed and not (trace.crashes or any(e.event["answer"] == "allow" for e in news)):
             yield "the log does not say that the terminal allowed it"
 
@@ -139,8 +146,9 @@ def policy_holds(call: Call, trace: Trace, log: StoredLog) -> Findings:
 
 def registered_projects_only(call: Call, trace: Trace, log: StoredLog) -> Findings:
     removed = trace.removed.get(call.project)
-    unknown = call.project == "elsewhere" or (removed and removed < call.asked)
-    if unknown and not call.impostor and (call.held_by or _allows(call)):
+    unknown = call.project == UNREGISTERED or (removed and removed < call.asked)
+    is_taken = call.held_by or _allows(call) or log.about(call.nonce, "requested")
+    if unknown and is_taken and not call.impostor:
         yield "Pagr took a request from a folder that is not registered"
     for entry in log.about(call.nonce, "decided"):
         if removed and entry.written and entry.written.at.seconds > removed.seconds + 2:
@@ -150,9 +158,7 @@ def registered_projects_only(call: Call, trace: Trace, log: StoredLog) -> Findin
 def removal_is_final(call: Call, trace: Trace, log: StoredLog) -> Findings:
     """A stray command names no channel: it goes round the gateway, which alone knows by then."""
     asked = trace.removal_asked.get(call.project)
-    meant = [one.at for one in call.intents if one.decision == "allow"]
-    meant_before = asked and any(at < asked for at in (*meant, *(one.at for one in call.picks)))
-    if asked is None or meant_before or call.impostor:
+    if asked is None or call.had_a_yes_before(asked) or call.impostor:
         return
     for entry in log.about(call.nonce, "decided"):
         if entry.event["decision"] == "allow" and "channel" in entry.event:
@@ -204,10 +210,6 @@ def _may_be_forbidden(call: Call, trace: Trace, log: StoredLog) -> bool:
     return any(may_apply(effect, call, until, trace, log) for effect in ("ask", "deny"))
 
 
-def _steady(trace: Trace, start: float, end: float) -> bool:
-    return not any(since <= end and start <= until for since, until in trace.upsets)
-
-
 _FOR_EACH_CALL: tuple[Callable[[Call, Trace, StoredLog], Findings], ...] = (
     single_use,
     durable_before_told,
@@ -223,6 +225,9 @@ _FOR_EACH_CALL: tuple[Callable[[Call, Trace, StoredLog], Findings], ...] = (
     kinds_never_cross,
     answered_as_chosen,
     silence_chooses_nothing,
+    codex_is_followed,
+    revocation_is_final,
+    projects_stay_apart,
 )
 _FOR_THE_RUN = (
     nothing_leaks,
@@ -230,4 +235,9 @@ _FOR_THE_RUN = (
     offered_rules_only,
     phone_tells_the_truth,
     nothing_left_open,
+    orders_act_once,
+    runs_end_on_record,
+    runs_stop_when_told,
+    runs_stay_in_their_project,
+    older_bridge_understands,
 )

@@ -91,6 +91,12 @@ class Gateway:
             self._stage.trace.removal_asked.setdefault(name, self._stage.time.now())
         return bool(listed)
 
+    def revoke(self) -> None:
+        """As the Machines page does, if it is being served."""
+        if self._life.alive and not self._stage.trace.revoked:
+            self._bridges.revoke(self.pairing.device_id)
+            self._stage.trace.revoked = self._stage.time.now()
+
     def _open(self) -> None:
         self._context = Context(self._store, self._clock, self._stage.entropy)
         self._bridges = Bridges(self._context)

@@ -9,7 +9,7 @@ from tools.sim.clocks import MachineClock
 from tools.sim.inquiries import tool_of
 from tools.sim.sockets import Socket
 from tools.sim.stage import Stage
-from tools.sim.trace import ROOT, Call, Output
+from tools.sim.trace import FOLDERS, Call, Output
 
 _BRIEF_SECONDS = 0.5
 _FIRST_REPLY_SECONDS = 10
@@ -115,7 +115,7 @@ class Hook:
             self._call.outputs.append(told)
 
     def _request(self, event: str, nonce: str, returning: bool) -> bytes:
-        call, root = self._call, f"{ROOT}/{self._call.project}"
+        call, root = self._call, FOLDERS[self._call.project]
         tool = tool_of(call)
         if event != "PermissionRequest":
             tool["tool_use_id"] = f"toolu_{call.number}"

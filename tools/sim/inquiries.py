@@ -3,7 +3,7 @@
 from typing import Any
 
 from tools.sim.chance import Chance
-from tools.sim.trace import ROOT, SECRET, WORDS, Call, Question
+from tools.sim.trace import FOLDERS, SECRET, WORDS, Call, Question
 
 # Questions share them, and some are also verdicts or request numbers, so that replies can cross.
 _LABELS = (
@@ -31,7 +31,7 @@ def any_questions(chance: Chance, number: int) -> tuple[Question, ...]:
 
 def any_plan(chance: Chance, number: int, project: str) -> str:
     steps = _LONG_PLAN_STEPS if chance.random() < _LONG_PLAN_SHARE else 2
-    step = f"- Move the {WORDS} of call-{number} to {ROOT}/{project}/src, and test it again"
+    step = f"- Move the {WORDS} of call-{number} to {FOLDERS[project]}/src, and test it again"
     return "\n".join((f"Use GITHUB_TOKEN={SECRET}", *[step] * steps))
 
 

@@ -1,6 +1,6 @@
 """The guarantees about questions and plans. Like the other checks, these import nothing of Pagr."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from tools.sim.stored_log import Entry, StoredLog
 from tools.sim.trace import WORDS, Call, Instant, Trace
@@ -68,7 +68,7 @@ def _were_chosen(given: list[frozenset[str]], call: Call, before: Instant) -> bo
     return set(enumerate(given)) <= chosen
 
 
-def _as_told(call: Call, answers: dict[str, str]) -> list[frozenset[str]]:
+def _as_told(call: Call, answers: Mapping[str, str]) -> list[frozenset[str]]:
     return [frozenset(answers.get(one.text, "").split(", ")) for one in call.questions]
 
 

@@ -8,6 +8,7 @@ import trio
 
 from actors.ports import Link, LinkClosed
 from actors.wakeup import Wakeup
+from tools.sim.older_link import OlderLink
 from tools.sim.stage import Life, Stage
 
 _LONGEST_DELAY_SECONDS = 45
@@ -46,7 +47,10 @@ class End:
         await trio.lowlevel.checkpoint_if_cancelled()
         if self._closed and not self._arrived:
             raise LinkClosed("the link is closed", self._closed.code)
-        return self._arrived.popleft()
+        text = self._arrived.popleft()
+        if '"error":"revoked"' in text:
+            self._stage.trace.told_revoked[self._life.number] = self._stage.time.now()
+        return text
 
     async def close(self, code: int) -> None:
         self.hang_up(code)
@@ -108,10 +112,11 @@ class Network:
         gateway, accept = self.listener
         ours, theirs = End(self._stage, life), End(self._stage, gateway)
         ours.peer, theirs.peer, ours.on_send = theirs, ours, self._overhear
+        theirs.on_send = self._stage.trace.gateway_frames.append
         self.bridge_end = ours
         accept(theirs)
         try:
-            yield ours
+            yield OlderLink(ours) if "older bridge" in self._stage.trace.areas else ours
         finally:
             ours.hang_up()
 

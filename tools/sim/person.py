@@ -4,8 +4,9 @@ import trio
 
 from tools.sim.chat import Chat
 from tools.sim.choosing import Choosing
+from tools.sim.commands import any_project
 from tools.sim.stage import Stage
-from tools.sim.trace import Call, Decision, Intent, Message
+from tools.sim.trace import Call, Decision, Intent, Message, Order
 
 # Pagr doubts a bare reply for two minutes after a prompt ends. Later, the person names it.
 _BARE_REPLY_SECONDS = 100
@@ -32,6 +33,22 @@ class Person:
         self._unclear: tuple[Call, Decision, str] | None = None  # Their last bare reply.
         chat.on_text = self._look
 
+    async def order_runs(self) -> None:
+        """Starts an agent, and then tells it more, stops it, or turns to another project."""
+        chance, verb, project = self._chance, "start", any_project(self._stage)
+        for _ in range(chance.randint(2, 5)):
+            await trio.sleep(chance.choice((0, 0.01, 0.5, 4, 15)))
+            self._order(verb, project)
+            verb = chance.choice(("tell", "tell", "tell", "stop", "start"))
+            if verb == "start" or chance.random() < 0.15:
+                project = any_project(self._stage)
+
+    def _order(self, verb: str, project: str) -> None:
+        orders = self._stage.trace.orders
+        task = "" if verb == "stop" else f"task-{len(orders)}"
+        orders.append(Order(self._stage.time.now(), verb, project, task))
+        self._chat.from_person(None, f"{verb} claude on {project}: {task}".removesuffix(": "))
+
     async def _look(self, ref: str, message: Message) -> None:
         if message.code and message.call and (message.call, message.part) not in self._read:
             self._read.add((message.call, message.part))
@@ -44,7 +61,8 @@ class Person:
     async def _answer(self, call: Call, part: int, code: str, ref: str) -> None:
         chance = self._chance
         if call.must_be_allowed:
-            self._send(call, "allow", f"yes {code}")
+            # If Pagr has asked about a run, only a quote gets past that question.
+            self._send(call, "allow", f"yes {code}", ref if self._stage.trace.orders else None)
             return
         if chance.random() < 0.1:
             self._say_something_else(call, code, ref)
@@ -77,11 +95,14 @@ class Person:
         decision: Decision = "allow" if chance.random() < 0.7 else "deny"
         word, style = chance.choice(_WORDS[decision]), chance.random()
         offered = [one for one in _STANDING[decision] if one[1] in self._chat.buttons[ref]]
+        if "older bridge" in chance.areas and chance.random() < 0.3:  # It offers none of them.
+            offered = list(_STANDING[decision])
         if offered and chance.random() < 0.5:
             self._answer_for_good(call, decision, chance.choice(offered), code, ref)
         elif style < 0.5 and self._is_fresh(call):
             self._unclear = call, decision, code
-            self._send(call, decision, word)
+            names_project = "several projects" in chance.areas and chance.random() < 0.6
+            self._send(call, decision, f"{word} {call.project}" if names_project else word)
         elif style < 0.65:
             self._send(call, decision, word, ref)
         elif style < 0.8:
@@ -100,14 +121,16 @@ class Person:
         option, label, word = choice
         call.intents.append(Intent(self._stage.time.now(), decision, option=option))
         match self._chance.choice(("button", "reply", "number")):
-            case "button":
+            case "button" if label in self._chat.buttons[ref]:
                 self._chat.press(call, ref, label)
             case "reply":
                 self._chat.from_person(call, word, ref)
-            case "number":
+            case _:
                 self._chat.from_person(call, f"{word} {code}")
 
     def _is_fresh(self, call: Call) -> bool:
+        if call.route != "hook":  # Its prompt can end at any time, with no sign to its agent.
+            return self._stage.time.seconds() - call.asked.seconds < _BARE_REPLY_SECONDS
         ends = (call.due, *(output.at.seconds for output in call.outputs))
         seen = (call.terminal_seen[1].seconds,) if call.terminal_seen else ()
         left = (call.ended.seconds,) if call.ended else ()

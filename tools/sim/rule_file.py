@@ -8,13 +8,12 @@ import trio
 from events.errors import PagrError
 from events.standing import WrittenRule
 from tools.sim.stage import Life, Stage
-from tools.sim.stores import DOOMED_PROJECT, KEPT_PROJECT
-from tools.sim.trace import ROOT, FileVersion, Rule
+from tools.sim.trace import DOOMED_PROJECT, FOLDERS, KEPT_PROJECT, PROJECT_AT, FileVersion, Rule
 
 _POSSIBLE = (
     WrittenRule("allow", "make dev"),
     WrittenRule("allow", "uv run pytest", KEPT_PROJECT),
-    WrittenRule("allow", "uv run pytest", f"{ROOT}/{DOOMED_PROJECT}"),
+    WrittenRule("allow", "uv run pytest", FOLDERS[DOOMED_PROJECT]),
     WrittenRule("allow", "git push"),  # The agents only ever force it, which is Tier C.
     WrittenRule("ask", "uv run", DOOMED_PROJECT),
     WrittenRule("ask", "git status", KEPT_PROJECT),
@@ -29,7 +28,7 @@ class RuleFile:
         self.rules: tuple[WrittenRule, ...] = ()
         self._stage = stage
         self._is_broken = False
-        share = stage.chance.choice((0, 0, 0.3, 0.6))
+        share = 0 if "older bridge" in stage.trace.areas else stage.chance.choice((0, 0, 0.3, 0.6))
         self._save((rule for rule in _POSSIBLE if stage.chance.random() < share), by_person=True)
 
     def load(self) -> tuple[WrittenRule, ...]:
@@ -64,7 +63,11 @@ class RuleFile:
     def _save(self, rules: Iterable[WrittenRule], by_person: bool) -> None:
         self.rules = tuple(dict.fromkeys(rules))
         said = frozenset(
-            Rule(rule.effect, rule.pattern, rule.project and rule.project.rpartition("/")[2])
+            Rule(
+                rule.effect,
+                rule.pattern,
+                rule.project and PROJECT_AT.get(rule.project, rule.project),
+            )
             for rule in self.rules
         )
         version = FileVersion(self._stage.time.now(), said, not self._is_broken, by_person)

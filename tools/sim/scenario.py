@@ -24,9 +24,8 @@ from tools.sim.network import Network
 from tools.sim.person import Person
 from tools.sim.stage import Stage
 from tools.sim.stored_log import StoredLog
-from tools.sim.stores import DOOMED_PROJECT
 from tools.sim.strays import Strays
-from tools.sim.trace import Trace
+from tools.sim.trace import DOOMED_PROJECT, Trace
 
 _BURST_SHARE = 0.004
 _BACKOFF_SECONDS = 31  # The longest that a channel rests after failures.
@@ -44,8 +43,8 @@ def simulate(
     seed: int, burst: bool | None = None, only: Collection[str] = (), plain: bool = False
 ) -> Result:
     """A `plain` run takes no shortcut, and must give the same result more slowly."""
-    chance, trace = Chance(seed, only), Trace()
-    drawn = chance.random() < _BURST_SHARE
+    chance = Chance(seed, only)
+    trace, drawn = Trace(chance.areas), chance.random() < _BURST_SHARE
 
     async def main() -> None:
         with trio.fail_after(_LONGEST_RUN_SECONDS):
@@ -86,7 +85,7 @@ class _Scenario:
         self._gateway.save_settings(policy)
         self._bridge = Bridge(stage, self._clock, self._network, self._gateway.pairing, policy)
         self._agents = Agents(stage, self._bridge, self._clock)
-        Person(stage, chat)
+        self._person = Person(stage, chat)
         Strays(stage, self._network, self._gateway)
         stage.chance.mishaps = {
             "kill bridge": self._bridge.kill,
@@ -98,11 +97,16 @@ class _Scenario:
             "laptop sleep": self._sleep,
             "clock step": self._step_clock,
             "change policy": self._change_policy,
-            "edit rules": self._bridge.rules.edit_by_hand,
-            "break rules": self._bridge.rules.break_for_a_while,
             "remove project": self._remove_project,
             "remove project in the dashboard": self._remove_in_dashboard,
+            "revoke machine": self._gateway.revoke,
         }
+        if "older bridge" not in stage.trace.areas:
+            stage.chance.mishaps["edit rules"] = self._bridge.rules.edit_by_hand
+            stage.chance.mishaps["break rules"] = self._bridge.rules.break_for_a_while
+        if "codex" in stage.trace.areas:
+            stage.chance.mishaps["cut Codex's socket"] = self._bridge.codex.cut
+            stage.chance.mishaps["restart Codex"] = self._bridge.codex.restart
 
     async def play(self, burst: bool) -> None:
         if burst:  # Each segment opens with a snapshot, which a burst makes large.
@@ -115,12 +119,22 @@ class _Scenario:
             await self._recover()
         finally:
             self._stage.trace.log = self._bridge.platter.durable()
+            self._stage.trace.last_second = self._stage.time.seconds()
 
     async def _ask_amid_faults(self, burst: bool) -> None:
         chance = self._chance
+        parts = [self._agents.ask] * chance.randint(1, 6)
+        if "started runs" in chance.areas:
+            parts.append(self._order_runs)
+        if "several projects" in chance.areas:
+            parts.append(self._agents.ask_side_by_side)
+        # After 500 more have ended, Pagr has forgotten a request, and takes a replay for a new one.
+        if "codex" in chance.areas and not burst:
+            parts += [self._bridge.codex.work] * chance.randint(1, 2)
+        chance.shuffle(parts)
         async with trio.open_nursery() as agents:
-            for _ in range(chance.randint(1, 6)):
-                agents.start_soon(self._agents.ask)
+            for part in parts:
+                agents.start_soon(part)
                 await trio.sleep(chance.choice((0, 0, 0.003, 1, 6, 31)))
             if burst:
                 chance.struck["burst"] += 1
@@ -128,20 +142,33 @@ class _Scenario:
                 for _ in range(chance.randint(200, 400)):
                     agents.start_soon(self._agents.ask)
 
+    async def _order_runs(self) -> None:
+        with trio.move_on_after(self._chance.choice((0, 30, 30, 30))):  # Or most would be refused.
+            await self._reach_gateway(look_seconds=1)
+        await self._person.order_runs()
+
+    async def _reach_gateway(self, look_seconds: float) -> None:
+        while not self._bridge.has_reached_gateway:  # noqa: ASYNC110
+            await trio.sleep(look_seconds)
+
     async def _recover(self) -> None:
         self._chance.scale(0)
+        if "revocation" in self._chance.areas:
+            self._gateway.revoke()
         self._bridge.platter.free_bytes = None
         self._set_clock_error(0)
         await self._bridge.started.until(lambda: self._bridge.is_well)
+        calls = self._stage.trace.calls
+        while any(one.route == "run" and not one.ended for one in calls):  # noqa: ASYNC110
+            await trio.sleep(5)
         await trio.sleep(6)  # The bridge gives up on agents that did not come back.
         # A real WebSocket loses frames only by breaking, and the gateway catches up on the next.
         if self._network.bridge_end:
             self._network.bridge_end.cut()
         await trio.sleep(1)
-        while not self._bridge.is_connected:  # noqa: ASYNC110
-            await trio.sleep(5)
+        await self._reach_gateway(look_seconds=5)
         await trio.sleep(_BACKOFF_SECONDS)
-        await self._agents.ask(must_be_allowed=True)
+        await self._agents.ask_once_more()
         await trio.sleep(1)
 
     def _any_policy(self) -> Policy:
@@ -150,6 +177,7 @@ class _Scenario:
 
     def _reboot(self) -> None:
         self._agents.kill_all()
+        self._bridge.codex.restart()
         self._bridge.lose_power()
         if self._embedded:
             self._gateway.kill()

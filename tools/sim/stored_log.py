@@ -42,9 +42,12 @@ class StoredLog:
                 entry = Entry(kind, event, line, offers.get(digest.encode()))
                 self.entries.append(entry)
                 if kind == "requested":
-                    nonces[event["approvalId"]] = event["providerRequestId"]
+                    nonces[event["approvalId"]] = trace.nonce_of(event)
                 if event.get("approvalId") in nonces:
                     self._stories[nonces[event["approvalId"]]].append(entry)
+
+    def of_kind(self, *kinds: str) -> list[Entry]:
+        return [entry for entry in self.entries if entry.kind in kinds]
 
     def about(self, nonce: str, *kinds: str) -> list[Entry]:
         return [entry for entry in self._stories[nonce] if entry.kind in kinds]

@@ -10,10 +10,9 @@ from events.facts import PathKind
 from events.policy import Policy
 from events.projects import Project
 from tools.sim.stage import Life, Stage
-from tools.sim.trace import ROOT
+from tools.sim.trace import DOOMED_PROJECT, FOLDERS, KEPT_PROJECT, NEIGHBOURS, PROJECT_AT
 
 HOME, PAGR_HOME = "/home/someone", "/home/someone/.pagr"
-KEPT_PROJECT, DOOMED_PROJECT, UNREGISTERED = "checkout", "billing", "elsewhere"
 
 
 class FakeFilesystem:
@@ -23,7 +22,7 @@ class FakeFilesystem:
         return posixpath.normpath(path)
 
     def kind(self, path: str) -> PathKind:
-        return "folder" if posixpath.dirname(path) == ROOT else "missing"
+        return "folder" if path in PROJECT_AT else "missing"
 
     def entries(self, folder: str) -> tuple[str, ...]:
         return ()
@@ -36,10 +35,11 @@ class Projects:
     def __init__(self, stage: Stage) -> None:
         self._stage = stage
         self._catalog = Catalog({}, RefusedRoots(HOME, PAGR_HOME))
-        for name in (KEPT_PROJECT, DOOMED_PROJECT):
+        neighbours = NEIGHBOURS if "several projects" in stage.trace.areas else ()
+        for name in (KEPT_PROJECT, DOOMED_PROJECT, *neighbours):
             record = {"projectId": stage.entropy.new_id("proj"), "displayName": name}
             stage.trace.project_names[record["projectId"]] = name
-            self._catalog = self._catalog.with_record(record | {"path": f"{ROOT}/{name}"})
+            self._catalog = self._catalog.with_record(record | {"path": FOLDERS[name]})
 
     def load(self) -> Catalog:
         return self._catalog

@@ -35,7 +35,7 @@ class Strays:
     def _overhear(self, frame: str) -> None:
         if '"type":"approval.requested"' in frame and self._chance.strikes("stray command"):
             prompt = json.loads(frame)["event"]["payload"]
-            calls, nonce = self._stage.trace.calls, prompt["providerRequestId"]
+            calls, nonce = self._stage.trace.calls, self._stage.trace.nonce_of(prompt)
             call = next(one for one in calls if one.nonce == nonce)
             self._stage.nursery.start_soon(self._send, call, prompt)
 
