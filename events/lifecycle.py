@@ -53,16 +53,16 @@ class IllegalMove(Exception):
 def phase_of(approval: Approval) -> Phase:
     if approval.ending is None:
         return "pending"
-    is_over = is_left_to_terminal(approval) or approval.delivery or approval.superseded
+    is_over = approval.delivery or approval.superseded or is_left_to_terminal(approval)
     return "closed" if is_over else "settled"
 
 
 def is_left_to_terminal(approval: Approval) -> bool:
     """Silence chooses nothing for a question or a plan, so its dialog stays."""
-    request = approval.request
-    if isinstance(approval.ending, Expired | Abandoned):
+    request, ending = approval.request, type(approval.ending)
+    if ending is Expired or ending is Abandoned:
         return request.inquiry is not None and request.dialog != "none"
-    return isinstance(approval.ending, AnsweredInTerminal | HandedBack)
+    return ending is AnsweredInTerminal or ending is HandedBack
 
 
 def advance(approval: Approval, event: ApprovalEvent) -> Approval:
@@ -76,12 +76,12 @@ def advance(approval: Approval, event: ApprovalEvent) -> Approval:
 def outcome_of(approval: Approval) -> tuple[Outcome, DecidedBy] | None:
     """None while it is pending."""
     match approval.superseded or approval.ending:
+        case Decided() as decided:
+            return ("allowed" if decided.decision == "allow" else "denied"), decided.by
         case Superseded(answer=answer) | AnsweredInTerminal(answer=answer):
             return _TERMINAL_OUTCOMES[answer], "terminal"
         case HandedBack(disowned=disowned):
             return "canceled", ("fault" if disowned else "terminal")
-        case Decided(decision=decision, by=by):
-            return ("allowed" if decision == "allow" else "denied"), by
         case Expired():
             return "timed_out", "timeout"
         case Abandoned(fault=fault):

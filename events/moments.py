@@ -1,11 +1,12 @@
 """Time as the ledger sees it, and as the log and the wire spell it."""
 
 from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 
 from events.base import Value
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_MILLISECOND = timedelta(milliseconds=1)
+_DIGITS = [f"{number:02}" for number in range(60)]
 
 
 class Moment(Value, frozen=True):
@@ -31,7 +32,14 @@ class Moment(Value, frozen=True):
 
 
 def to_iso(wall_ms: int) -> str:
-    return (_EPOCH + wall_ms * _MILLISECOND).isoformat(timespec="milliseconds")[:-6] + "Z"
+    hour = _hour_in_iso(wall_ms // 3_600_000)
+    minute, second = _DIGITS[wall_ms // 60_000 % 60], _DIGITS[wall_ms // 1000 % 60]
+    return f"{hour}:{minute}:{second}.{wall_ms % 1000:03}Z"
+
+
+@lru_cache(16)
+def _hour_in_iso(hours: int) -> str:
+    return (_EPOCH + timedelta(hours=hours)).isoformat()[:13]
 
 
 def from_iso(text: str) -> int:
@@ -39,4 +47,5 @@ def from_iso(text: str) -> int:
     moment = datetime.fromisoformat(text)
     if moment.tzinfo is None:
         raise ValueError("the time has no zone")
-    return (moment - _EPOCH) // _MILLISECOND
+    since = moment - _EPOCH
+    return since.days * 86_400_000 + since.seconds * 1000 + since.microseconds // 1000

@@ -10,6 +10,7 @@ _MISLEADING = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u00ad\u061c\u180e\u200b\u200e\u200f\u2028-\u202e"
     "\u2060-\u206f\ud800-\udfff\ufeff\ufff9-\ufffb\U000e0000-\U000e007f]"
 )
+_PLAIN_ASCII = b"\t\n" + bytes(range(0x20, 0x7F))
 
 
 def utf16_length(text: str) -> int:
@@ -48,4 +49,6 @@ def one_line(text: str, width: int | None = None) -> str:
 
 def visible_json(document: str) -> str:
     """The same JSON, with whatever `visible` would escape spelled as JSON escapes."""
+    if document.isascii() and not document.encode().translate(None, _PLAIN_ASCII):
+        return document
     return _MISLEADING.sub(lambda found: json.dumps(found[0])[1:-1], document)

@@ -66,8 +66,15 @@ class Replay:
         with closing(self._finished):
             try:
                 for record in records:
-                    self._take(record)
-                    self.records, self.last = self.records + 1, record
+                    event = record.event
+                    if type(event) is Requested:
+                        self._request(record, event)
+                    elif isinstance(event, ApprovalEvent):
+                        self._advance(record, event)
+                    else:
+                        self._take_other(record)
+                    self.records += 1
+                    self.last = record
                     if self._has_news:
                         self._has_news = False
                         oldest = next(iter(self._live.values()), (self._begun,))[0]
@@ -80,12 +87,8 @@ class Replay:
                 yield story
             yield from self._finished.take_before(self._begun)
 
-    def _take(self, record: Record) -> None:
+    def _take_other(self, record: Record) -> None:
         match event := record.event:
-            case Requested():
-                self._request(record, event)
-            case ApprovalEvent():
-                self._advance(record, event)
             case RunEvent():
                 self._report(record, None, self._runs.take(event, self._projects))
             case SessionContinued():
@@ -110,44 +113,48 @@ class Replay:
                     story.records.append(record)
 
     def _request(self, record: Record, request: Requested) -> None:
-        approval_id = request.approval_id
-        if earlier := self._find(approval_id):
-            earlier.records.append(record)
+        approval_id, faults = request.approval_id, []
+        run = self._runs.runs.get(request.session_id)
+        if earlier := self._live.get(approval_id):
+            earlier[1].records.append(record)
         else:
-            self._begin(
-                Story(Approval(request), [record], run=self._runs.runs.get(request.session_id))
-            )
+            self._begin(Story(Approval(request), [record], [], run))
         if earlier or self._finished.has_seen(approval_id):
-            self._report(record, approval_id, ["it was requested twice"])
-        self._report(record, approval_id, rules.faults_in_request(request))
-        self._report(record, approval_id, self._runs.faults_in_request(request))
-        self._report(record, approval_id, self._standing.faults_in_request(request))
-        late = rules.faults_in_deadline(request, written_ms(record), self._policy)
-        self._report(record, approval_id, late)
+            faults.append("it was requested twice")
+        faults += rules.faults_in_request(request)
+        if run:
+            faults += self._runs.faults_in_request(request)
+        if request.asked_by:
+            faults += self._standing.faults_in_request(request)
+        faults += rules.faults_in_deadline(request, written_ms(record), self._policy)
+        if faults:
+            self._report(record, approval_id, faults)
 
     def _advance(self, record: Record, event: ApprovalEvent) -> None:
         approval_id = event.approval_id
-        story = self._find(approval_id)
-        if story is None:
+        if (found := self._live.get(approval_id)) is None:
             when = (
                 "had long ended" if self._finished.has_seen(approval_id) else "was never requested"
             )
             self._report(record, approval_id, [f"{tag_of(event)} came for one that {when}"])
             return
+        story = found[1]
         story.records.append(record)
-        faults = list(rules.faults_in_order(story.approval, event))
+        approval = story.approval
+        faults = [*rules.faults_in_order(approval, event)]
         try:
-            story.approval = advance(story.approval, event)
+            story.approval = approval = advance(approval, event)
         except IllegalMove as move:
             faults = faults or [f"the log holds {move}"]
-        if isinstance(event, Decided):
-            faults += rules.faults_in_decision(event, story.request)
+        if type(event) is Decided:
+            faults += rules.faults_in_decision(event, approval.request)
             faults += self._standing.take_decision(event)
             faults += rules.faults_in_circumstances(
-                event, story.request, written_ms(record), self._policy, self._projects
+                event, approval.request, written_ms(record), self._policy, self._projects
             )
-        self._report(record, approval_id, faults)
-        if phase_of(story.approval) == "closed":
+        if faults:
+            self._report(record, approval_id, faults)
+        if phase_of(approval) == "closed":
             self._closed[approval_id] = None
             if len(self._closed) > _CLOSED_KEPT:
                 self._retire(next(iter(self._closed)))
@@ -183,7 +190,7 @@ class Replay:
             approval_id = stated.request.approval_id
             if (story := self._find(approval_id)) is None:
                 self._report(record, approval_id, ["the snapshot invents it"])
-            elif _without_evidence(stated) != _without_evidence(story.approval):
+            elif not _is_same(stated, story.approval):
                 self._report(record, approval_id, ["the snapshot changes it"])
         # What a snapshot leaves out can never be mentioned again.
         remembered = {stated.request.approval_id for stated in snapshot.approvals}
@@ -198,7 +205,7 @@ class Replay:
         return found[1] if found else None
 
     def _begin(self, story: Story) -> None:
-        self._live[story.request.approval_id] = self._begun, story
+        self._live[story.approval.request.approval_id] = self._begun, story
         self._begun += 1
 
     def _retire(self, approval_id: str) -> None:
@@ -214,7 +221,6 @@ class Replay:
                 story.violations.append(violation)
 
 
-def _without_evidence(approval: Approval) -> Approval:
-    if approval.request.evidence is None:
-        return approval
-    return replace(approval, request=replace(approval.request, evidence=None))
+def _is_same(stated: Approval, told: Approval) -> bool:
+    """But for the evidence, which snapshots leave out."""
+    return stated == replace(told, request=replace(told.request, evidence=stated.request.evidence))

@@ -1,6 +1,7 @@
 """Whether a recorded event kept the guarantees. These checks share no code with `decide`."""
 
 from collections.abc import Container, Iterator
+from operator import attrgetter
 
 from events.policy import Policy
 from events.stored import (
@@ -10,7 +11,6 @@ from events.stored import (
     ApprovalEvent,
     Decided,
     Delivered,
-    Ending,
     Expired,
     HandedBack,
     Ran,
@@ -32,15 +32,19 @@ _BINDINGS = {
     "provider_request_id": "request",
     "preview_hash": "preview hash",
 }
+_bindings_of = attrgetter(*_BINDINGS)
 
 
 def faults_in_request(request: Requested) -> Iterator[str]:
     if request.preview_hash != preview_hash(request.preview):
         yield "its preview does not match the preview's hash"
-    if any(reason.tier > request.tier for reason in request.reasons):
-        yield f"it is Tier {request.tier} although a stricter rule fired"
+    for reason in request.reasons:
+        if reason.tier > request.tier:
+            yield f"it is Tier {request.tier} although a stricter rule fired"
+            break
     yield from standing.faults_in_request(request)
-    yield from inquiries.faults_in_request(request)
+    if request.inquiry:
+        yield from inquiries.faults_in_request(request)
 
 
 def faults_in_deadline(request: Requested, at_ms: int | None, policy: Policy) -> Iterator[str]:
@@ -52,31 +56,35 @@ def faults_in_deadline(request: Requested, at_ms: int | None, policy: Policy) ->
 
 def faults_in_order(approval: Approval, event: ApprovalEvent) -> Iterator[str]:
     """Stated apart from the ledger's table of moves, so that a mistake in that table shows."""
-    if approval.ending and isinstance(event, Ending):
+    if approval.ending and type(event) in _ENDED:
         verb = "decided" if isinstance(event, Decided) else "ended again"
         yield f"it was {verb} after {_ENDED[type(approval.ending)]}"
-    elif isinstance(event, Ran):
+    elif type(event) is Ran:
         stood = approval.superseded or approval.ending
         if "allow" not in (getattr(stood, "decision", None), getattr(stood, "answer", None)):
             yield "it ran although no allow stood"
         elif approval.ran:
             yield "it ran twice"
-    elif isinstance(event, Delivered):
+    elif type(event) is Delivered:
         if approval.ending is None:
             yield "the agent got an answer before one was recorded"
-        elif approval.superseded or isinstance(approval.ending, AnsweredInTerminal):
+        elif approval.superseded or type(approval.ending) is AnsweredInTerminal:
             yield "the agent got Pagr's answer after the terminal had answered"
-        elif isinstance(approval.delivery, Delivered):
+        elif type(approval.delivery) is Delivered:
             yield "its answer was delivered twice"
 
 
 def faults_in_decision(decided: Decided, request: Requested) -> Iterator[str]:
     """What is wrong whenever it was made."""
-    chosen = decided.option or decided.decision, decided.decision
-    if chosen not in ((option.id, option.decision) for option in request.options):
+    chosen = decided.option or decided.decision
+    for option in request.options:
+        if option.id == chosen and option.decision == decided.decision:
+            break
+    else:
         yield "its decision was not one of its options"
     yield from standing.faults_in_decision(decided, request)
-    yield from inquiries.faults_in_decision(decided, request)
+    if request.inquiry or decided.selections:
+        yield from inquiries.faults_in_decision(decided, request)
     if decided.by == "rule":  # Nobody replied, so there is nothing to echo.
         return
     if decided.by == "smart":
@@ -84,7 +92,7 @@ def faults_in_decision(decided: Decided, request: Requested) -> Iterator[str]:
             yield f"smart approvals decided a Tier {request.tier} request"
     elif decided.echo is None:
         yield "its decision echoed none of the four bindings"
-    else:
+    elif _bindings_of(decided.echo) != _bindings_of(request):
         for field, name in _BINDINGS.items():
             if getattr(decided.echo, field) != getattr(request, field):
                 yield f"its decision echoed the wrong {name}"

@@ -29,6 +29,9 @@ class Selection:
             and (not self.projects or any(_names(name, story) for name in self.projects))
         )
 
+    def among(self, stories: Iterable[Story]) -> Iterable[Story]:
+        return stories if self == Selection() else filter(self.holds, stories)
+
     def holds_turn(self, run: Run) -> bool:
         """A run has no tier or outcome, so asking for one leaves it out."""
         names = run.start.project.casefold(), run.start.project_id

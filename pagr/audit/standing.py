@@ -1,6 +1,6 @@
 """Whether the person's rules were kept to. These checks share no code with `decide` either."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from events.standing import TEMPORARY_SECONDS, StandingRule, new_rule
 from events.stored import Decided, Requested, RulesChanged, Snapshot
@@ -48,12 +48,14 @@ class RuleAudit:
         is_automatic = decided.by in ("smart", "rule")
         self._just_chosen = () if is_automatic else decided.rules
         # An answer may name a rule that the file already had. Only the others are new.
-        faults = self._not_in_force(tuple(r for r in decided.rules if is_automatic or not r.until))
+        faults = []
+        if decided.rules:
+            faults = self._not_in_force(r for r in decided.rules if is_automatic or not r.until)
         if is_automatic and decided.decision == "allow" and self._unreadable:
             faults.append("it was allowed automatically while the rules file could not be read")
         return faults
 
-    def _not_in_force(self, rules: tuple[StandingRule, ...]) -> list[str]:
+    def _not_in_force(self, rules: Iterable[StandingRule]) -> list[str]:
         return [f"the rule {r.id} was not in force" for r in rules if self._rules.get(r.id) != r]
 
 

@@ -31,7 +31,7 @@ class Violation:
     fault: str
 
 
-@dataclass
+@dataclass(slots=True)
 class Story:
     """`records` lacks whatever was pruned. `approval` is whole, since snapshots carry it."""
 
@@ -46,7 +46,7 @@ class Story:
 
     @property
     def kind(self) -> Kind:
-        return kind_of(self.request.inquiry)
+        return kind_of(self.approval.request.inquiry)
 
     @property
     def result(self) -> tuple[Outcome | Literal["pending"], DecidedBy | None]:
@@ -55,8 +55,11 @@ class Story:
     @property
     def rules(self) -> list[tuple[RuleRole, StandingRule]]:
         """The person's rules that had a part in it, and those that its answer added."""
-        named: list[tuple[RuleRole, StandingRule]] = [("asked", r) for r in self.request.asked_by]
-        if isinstance(ending := self.approval.ending, Decided):
+        asked_by, ending = self.approval.request.asked_by, self.approval.ending
+        named: list[tuple[RuleRole, StandingRule]] = []
+        if asked_by:
+            named += (("asked", rule) for rule in asked_by)
+        if isinstance(ending, Decided) and ending.rules:
             role: RuleRole = "decided" if ending.by == "rule" else "added"
             named += ((role, rule) for rule in ending.rules)
         return named
@@ -116,4 +119,7 @@ class Story:
         )
 
     def _recorded_ms(self, event: object) -> int | None:
-        return next((written_ms(record) for record in self.records if record.event == event), None)
+        for record in self.records:
+            if record.event is event or record.event == event:
+                return written_ms(record)
+        return None

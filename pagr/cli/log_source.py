@@ -1,5 +1,6 @@
 """Which log an auditing command reads."""
 
+import gc
 import signal
 from collections.abc import Callable
 from pathlib import Path
@@ -8,6 +9,9 @@ from typing import Annotated, NamedTuple
 import typer
 
 from pagr.state.home import Home
+
+# Records form no cycles, and at the usual 700 a tenth of a replay goes on looking for some.
+_OBJECTS_A_COLLECTION = 100_000
 
 LogOption = Annotated[
     Path | None,
@@ -29,6 +33,7 @@ def open_log(chosen: Path | None) -> LogSource:
 
     # Exit code 1 means damage, so a reader such as `head` that leaves early must not cause it.
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    gc.set_threshold(_OBJECTS_A_COLLECTION)
     home = Home.locate()
     if chosen is None or chosen.resolve() == home.event_log:
         return LogSource(home.event_log, lambda: is_held(home, "bridge"))

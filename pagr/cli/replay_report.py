@@ -24,7 +24,7 @@ from pagr.cli.replay_runs import print_turn, turn_json
 from pagr.cli.replay_story import print_story
 from pagr.cli.replay_summary import print_summary, summary_json
 from pagr.state.home import Home
-from pagr.system.terminal import print_json, say, warn
+from pagr.system.terminal import print_json, print_json_lines, say, warn
 
 _TURNS_SHOWN = 10
 
@@ -41,6 +41,13 @@ class Report:
         self._stories = self._audit.stories(read_chain(*log))
 
     def table(self, selection: Selection) -> None:
+        if self._as_json:
+            print_json_lines(map(self._row, selection.among(self._stories)))
+        else:
+            self._print_table(selection)
+        self._conclude()
+
+    def _print_table(self, selection: Selection) -> None:
         turns: deque[Run] = deque(maxlen=_TURNS_SHOWN)
         self._on_turn = lambda run: turns.append(run) if selection.holds_turn(run) else None
         told: deque[Record] = deque(maxlen=_TURNS_SHOWN)
@@ -50,26 +57,22 @@ class Report:
             projects.add(story.request.project)
             if not selection.holds(story):
                 continue
-            if self._as_json:
-                self._print_json(story)
-            else:
-                opinion = self._today.judge(story) if self._today else None
-                replay_views.print_row(story, opinion, not shown, with_today=bool(self._today))
+            opinion = self._today.judge(story) if self._today else None
+            replay_views.print_row(story, opinion, not shown, with_today=bool(self._today))
             shown += 1
-        if not (shown or self._as_json or self._audit.damage):
+        if not (shown or self._audit.damage):
             everything = selection == Selection()
             say("No agent has asked anything yet." if everything else "No approval matches.")
             if selection.projects and projects:
                 say(one_line(f"Projects in the log: {', '.join(sorted(projects))}", 400))
-        if turns and not self._as_json:
+        if turns:
             say("\nThe latest turns of started runs. `pagr replay --runs` lists all.")
             for place, run in enumerate(turns):
                 print_turn(run, first=not place)
-        if told and not self._as_json:
+        if told:
             say("\nThe latest messages for terminal sessions. `pagr log tail` has all.")
             for record in told:
                 say(f"{local_time(written_ms(record))}  {one_line(describe(record.event), 140)}")
-        self._conclude()
 
     def runs(self, selection: Selection) -> None:
         shown = 0
@@ -97,7 +100,7 @@ class Report:
         if len(ids) == 1:
             for story in found:  # More than one only if the id was used twice.
                 if self._as_json:
-                    self._print_json(story)
+                    print_json(self._row(story))
                 else:
                     opinion = self._today.judge(story) if self._today else None
                     damage = self._audit.damage
@@ -116,7 +119,7 @@ class Report:
 
     def summary(self, selection: Selection) -> None:
         summary = Summary()
-        for story in filter(selection.holds, self._stories):
+        for story in selection.among(self._stories):
             summary.add(story)
             if self._today:
                 self._today.judge(story)
@@ -127,13 +130,13 @@ class Report:
             print_summary(summary)
         self._conclude()
 
-    def _print_json(self, story: Story) -> None:
+    def _row(self, story: Story) -> dict[str, object]:
         row = replay_views.as_json(story)
         if self._today:
             row["today"] = self._today.judge(story)
         if self._with_records:
             row["records"] = story.records
-        print_json(row)
+        return row
 
     def _chain(self) -> ChainCheck:
         audit = self._audit

@@ -23,6 +23,7 @@ _OUTCOMES = {
 def as_json(story: Story) -> dict[str, object]:
     """Scripts rely on these keys: add, but never rename or remove."""
     request, (outcome, decided_by), ended = story.request, story.result, story.ended_ms
+    rules, violations = story.rules, story.violations
     return {
         "approvalId": request.approval_id,
         "project": request.project,
@@ -37,11 +38,11 @@ def as_json(story: Story) -> dict[str, object]:
         "delivered": story.delivered,
         "receipt": story.approval.ran and story.approval.ran.receipt,
         "reasons": request.reasons,
-        "rules": [rule_json(rule) | {"role": role} for role, rule in story.rules],
-        "violations": violations_json(story.violations),
+        "rules": rules and [rule_json(rule) | {"role": role} for role, rule in rules],
+        "violations": violations and violations_json(violations),
         "kind": story.kind,
         "inquiry": request.inquiry,
-        "answers": answers(story),
+        "answers": request.inquiry and answers(story),
     }
 
 

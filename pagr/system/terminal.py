@@ -13,6 +13,8 @@ YesFlag = Annotated[bool, typer.Option("--yes", "-y", help="Accept the defaults 
 
 TIER_COLOURS = {"A": "green", "B": "yellow", "C": "red"}
 
+_LINES_A_WRITE = 64
+
 
 def say(text: str = "", colour: str | None = None) -> None:
     typer.secho(visible(text), fg=colour)
@@ -30,6 +32,22 @@ def print_json(value: object) -> None:
     import msgspec
 
     print_json_text(msgspec.json.encode(value).decode())
+
+
+def print_json_lines(values: Iterable[object]) -> None:
+    """One line each, many to a write. Those before an error are printed too."""
+    import msgspec
+
+    encode, lines = msgspec.json.Encoder().encode, []
+    try:
+        for value in values:
+            lines.append(encode(value))
+            if len(lines) == _LINES_A_WRITE:
+                full, lines = lines, []
+                print_json_text(b"\n".join(full).decode())
+    finally:
+        if lines:
+            print_json_text(b"\n".join(lines).decode())
 
 
 def print_json_text(document: str) -> None:
