@@ -52,8 +52,13 @@ def segments(folder: Path) -> list[Path]:
     return [folder / name for name in sorted(filter(SEGMENT_NAME.fullmatch, names))]
 
 
-def read_chain(folder: Path, is_being_written: Callable[[], bool]) -> Iterator[Record]:
-    """Every record of every whole batch. Raises BrokenChain at the first that is not as written."""
+def read_chain(
+    folder: Path, is_being_written: Callable[[], bool], after: Head | None = None
+) -> Iterator[Record]:
+    """Every record of every whole batch. Raises BrokenChain at the first that is not as written.
+
+    `after` is the end of a segment. It is taken on trust, and nothing up to it is read.
+    """
     was_being_written = is_being_written()  # The bridge may finish its write and stop meanwhile.
     files = segments(folder)  # Before the marker, which a prune writes before it deletes.
     marker = read_marker(folder)
@@ -62,6 +67,8 @@ def read_chain(folder: Path, is_being_written: Callable[[], bool]) -> Iterator[R
         files = [path for path in files if first_seq_of(path.name) > head.seq]
         if not files:
             raise _missing(head, f"{MARKER_NAME} needs {segment_name(head.seq + 1)}, which is gone")
+    if after and after.seq > head.seq:
+        head, files = after, [path for path in files if first_seq_of(path.name) > after.seq]
     for segment in files:
         if (first := first_seq_of(segment.name)) > head.seq + 1:
             gap = f"record {head.seq + 1} is"

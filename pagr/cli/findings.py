@@ -1,5 +1,7 @@
 """The answers to an auditor's three questions, each apart from the others."""
 
+from collections.abc import Iterable
+
 from events.text import one_line
 from pagr.audit.describe import counted, short_id
 from pagr.audit.marker import Pruned
@@ -19,6 +21,7 @@ def chain_json(check: ChainCheck) -> dict[str, object]:
         "firstBadRecord": (damage.seq or None) if damage else None,
         "problem": damage.message if damage else None,
         "pruned": check.pruned,
+        "checkedFrom": check.first,
     }
 
 
@@ -45,6 +48,18 @@ def violation_line(violation: Violation) -> str:
     return one_line(f"record {violation.seq}{subject}: {violation.fault}")
 
 
+def skipped_line(first: int) -> str:
+    return (
+        f"The log before record {first} is older than --since, and was not read or checked."
+        " Add --whole-log for that."
+    )
+
+
+def projects_line(projects: Iterable[str], first: int | None) -> str:
+    where = f"the log from record {first} on" if first else "the log"
+    return one_line(f"Projects in {where}: {', '.join(sorted(projects))}", 400)
+
+
 def print_pruned(pruned: Pruned | None) -> None:
     if pruned:
         say(one_line(f"Records 1 to {pruned.through.seq} were pruned at {pruned.at}."))
@@ -57,13 +72,16 @@ def print_findings(
         state = "cannot tell" if check.damage.state == "unknown_format" else "no"
         say(f"Chain intact?     {state}, from record {check.damage.seq} on", "red")
     else:
-        say(f"Chain intact?     yes, {counted(check.records, 'record')}", "green")
+        part = f" from record {check.first} on" if check.first else ""
+        say(f"Chain intact?     yes{part}, {counted(check.records, 'record')}", "green")
     if violations:
         say(f"Decisions legal?  no, {counted(len(violations), 'violation')}", "red")
         for violation in violations:
             say(f"  {violation_line(violation)}", "red")
     elif check.damage:
         say("Decisions legal?  yes as far as the log can be read, cannot tell after", "yellow")
+    elif check.first:
+        say(f"Decisions legal?  yes from record {check.first} on", "green")
     elif check.pruned:
         say("Decisions legal?  yes since the prune, and as far as can be told before it", "green")
     else:
@@ -71,4 +89,6 @@ def print_findings(
     if today:
         changes = (f"{count:,} {name.replace('_', ' ')}" for name, count in today.changes.items())
         say(f"Today's rules?    {', '.join(changes)}")
+    if check.first:
+        say(skipped_line(check.first))
     print_pruned(check.pruned)

@@ -4,11 +4,14 @@ import gc
 import signal
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, NamedTuple
+from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import typer
 
 from pagr.state.home import Home
+
+if TYPE_CHECKING:
+    from events.records import Head
 
 # Records form no cycles, and at the usual 700 a tenth of a replay goes on looking for some.
 _OBJECTS_A_COLLECTION = 100_000
@@ -24,6 +27,19 @@ LogOption = Annotated[
 class LogSource(NamedTuple):
     folder: Path
     is_being_written: Callable[[], bool]
+    after: "Head | None" = None  # What comes up to here is not read.
+
+    def since(self, since_ms: int | None) -> "LogSource":
+        from pagr.audit.skipping import last_skippable
+
+        if since_ms is None:
+            return self
+        return self._replace(after=last_skippable(self.folder, since_ms))
+
+    @property
+    def first(self) -> int | None:
+        """The first record that is read, if older ones are skipped."""
+        return self.after.seq + 1 if self.after else None
 
 
 def open_log(chosen: Path | None) -> LogSource:

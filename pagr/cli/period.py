@@ -17,6 +17,9 @@ SinceOption = Annotated[
     ),
 ]
 UntilOption = Annotated[str | None, typer.Option(metavar="TIME", help="Asked before that.")]
+WholeLogFlag = Annotated[
+    bool, typer.Option("--whole-log", help="With --since, read and check the older records too.")
+]
 ProjectsOption = Annotated[
     list[str] | None, typer.Option(metavar="NAME", help="A project's name or id. May repeat.")
 ]

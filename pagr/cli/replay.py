@@ -7,7 +7,7 @@ import typer
 
 from events.errors import BadUsage
 from pagr.cli.log_source import LogOption, open_log
-from pagr.cli.period import ProjectsOption, SinceOption, UntilOption, select
+from pagr.cli.period import ProjectsOption, SinceOption, UntilOption, WholeLogFlag, select
 from pagr.system.terminal import JsonFlag
 
 
@@ -55,6 +55,7 @@ def replay(
     ] = False,
     log: LogOption = None,
     as_json: JsonFlag = False,
+    whole_log: WholeLogFlag = False,
 ) -> None:
     """List every approval and how it ended. Exits 1 if the log is damaged or breaks a guarantee."""
     from dataclasses import replace
@@ -72,7 +73,8 @@ def replay(
             "That applies to approvals only.", "--runs takes --since, --until, --project."
         )
 
-    report = Report(open_log(log), as_json or records, reclassify, records)
+    source = open_log(log).since(None if whole_log else selection.since_ms)
+    report = Report(source, as_json or records, reclassify, records)
     if approval is not None:
         report.story(approval)
     elif runs:

@@ -1,4 +1,4 @@
-"""One run of `pagr replay`. Whatever is shown, the whole log is checked."""
+"""One run of `pagr replay`. Whatever is shown, all that is read is checked."""
 
 from collections import deque
 from collections.abc import Callable
@@ -34,6 +34,7 @@ class Report:
         self._as_json = as_json
         self._with_records = with_records
         self._today = TodaysRules() if reclassify else None
+        self._first = log.first
         self._pruned = read_marker(log.folder)
         self._on_turn: Callable[[Run], None] = lambda run: None
         self._on_told: Callable[[Record], None] = lambda record: None
@@ -64,7 +65,7 @@ class Report:
             everything = selection == Selection()
             say("No agent has asked anything yet." if everything else "No approval matches.")
             if selection.projects and projects:
-                say(one_line(f"Projects in the log: {', '.join(sorted(projects))}", 400))
+                say(findings.projects_line(projects, self._first))
         if turns:
             say("\nThe latest turns of started runs. `pagr replay --runs` lists all.")
             for place, run in enumerate(turns):
@@ -141,13 +142,15 @@ class Report:
     def _chain(self) -> ChainCheck:
         audit = self._audit
         head = audit.last.head if audit.last else None
-        return ChainCheck(audit.records, head, audit.damage, self._pruned)
+        return ChainCheck(audit.records, head, audit.damage, self._pruned, first=self._first)
 
     def _conclude(self) -> None:
         violations = self._audit.violations
         if self._as_json:  # Standard output holds nothing but rows.
             for violation in violations:
                 warn(findings.violation_line(violation))
+            if self._first:
+                warn(findings.skipped_line(self._first))
         elif self._audit.records or self._audit.damage:
             say()
             findings.print_findings(self._chain(), violations, self._today)

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
 from events.errors import PagrError
-from events.text import one_line
 from pagr.audit.chain import read_chain
 from pagr.audit.describe import counted
 from pagr.audit.figures import Entry
@@ -13,6 +12,7 @@ from pagr.audit.marker import read_marker
 from pagr.audit.replay import Replay
 from pagr.audit.selection import Selection
 from pagr.audit.story import Story
+from pagr.cli.findings import projects_line, skipped_line
 from pagr.cli.log_source import LogSource
 from pagr.gateway.admin import GatewayAdmin
 from pagr.gateway.store.review import OnPhone, Review
@@ -41,9 +41,10 @@ class ReviewSource:
     def say_none(self) -> None:
         if self.audit.damage:
             return
-        say("No request matches." if self._projects else "No agent has asked anything yet.")
+        is_empty = not (self._projects or self.log.first)
+        say("No agent has asked anything yet." if is_empty else "No request matches.")
         if self.selection.projects and self._projects:
-            say(one_line(f"Projects in the log: {', '.join(sorted(self._projects))}", 400))
+            say(projects_line(self._projects, self.log.first))
 
     def _on_phone(self, approval_id: str) -> OnPhone | None:
         try:
@@ -65,7 +66,9 @@ def reviewing(home: Home, log: LogSource, selection: Selection) -> Iterator[Revi
             _go_without_gateway(error)
         source = ReviewSource(home, log, selection, gateway)
         yield source
-    if read_marker(log.folder):
+    if log.first:
+        warn(skipped_line(log.first))
+    elif read_marker(log.folder):
         warn("The log was pruned, so older requests may be missing. `pagr log verify` says when.")
     if violations := source.audit.violations:
         warn(f"The log holds {counted(len(violations), 'violation')}. `pagr replay` lists them.")

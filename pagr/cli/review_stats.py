@@ -29,7 +29,8 @@ def print_stats(source: ReviewSource, as_json: bool) -> None:
     suggestions = _suggestions(source)
     if as_json:
         rules = suggestions.as_json() if suggestions else None
-        print_json(_as_json(figures, source.selection) | {"rulesToConsider": rules})
+        more = {"rulesToConsider": rules, "checkedFrom": source.log.first}
+        print_json(_as_json(figures, source.selection) | more)
         return
     typer.secho(_period(source.selection), bold=True)
     for lines in (outcome_lines(figures), text_lines(figures.texts), wait_lines(figures.waiting)):

@@ -29,9 +29,11 @@ class Suggestions:
             if audit.damage and not isinstance(audit.damage, TornTail):
                 raise audit.damage  # What cannot be read may hold a denial.
 
-        self._today = saved_rules(home)
+        self._today, self._first = saved_rules(home), log.first
         suggester = Suggester(self._today)
         self._found = suggester.suggest(read_log, within)
+        if self._found and log.first:
+            warn("Older denials were not weighed. `pagr rules suggest` weighs all of them.")
         if suggester.cannot_tell:
             left_out = counted(suggester.cannot_tell, "request")
             warn(f"Left out as masked, cut or pruned: {left_out}. No rule is proposed from those.")
@@ -42,6 +44,8 @@ class Suggestions:
     def print(self, most: int) -> None:
         if self._found:
             _print(self._found, self._today, most)
+            part = f" from record {self._first} on" if self._first else ""
+            say(f"None of them matches a request that was denied{part}. Nothing has been added.")
         else:
             say(
                 f"Nothing to suggest. A pattern is proposed once you have allowed it {OFTEN} times,"
@@ -67,7 +71,6 @@ def _print(found: list[Suggestion], today: RuleSet, most: int) -> None:
         say(f"  {one_line(_command(one, today))}\n")
     if len(found) > most:
         say(f"--json also lists the {len(found) - most:,} that save less.")
-    say("None of them matches a request that was denied. Nothing has been added.")
 
 
 def _as_json(one: Suggestion, today: RuleSet) -> dict[str, object]:

@@ -148,6 +148,7 @@ async def test_the_figures_are_those_worked_out_by_hand(autojump_clock, day, cli
     (stats,) = cli("stats", "--json").rows
     rules = stats.pop("rulesToConsider")
     assert stats == {
+        "checkedFrom": None,
         "since": None,
         "until": None,
         "requests": 12,

@@ -21,6 +21,8 @@ def small_bounds(monkeypatch):
     monkeypatch.setattr(book, "RECENT_APPROVALS", 5)
     monkeypatch.setattr(replay, "_CLOSED_KEPT", 20)
     monkeypatch.setattr(finished, "_STORIES_IN_MEMORY", 7)
+    monkeypatch.setattr(finished, "_IDS_IN_MEMORY", 11)
+    monkeypatch.setattr(finished, "_SIEVE_BYTES", 64)
 
 
 @pytest.mark.parametrize("stuck", [False, True])
@@ -76,3 +78,16 @@ def test_stories_keep_their_order_whatever_order_they_end_in(log, small_bounds, 
     assert audit.violations == []
     assert [story.request for story in stories] == asked
     assert [story.request for story in stories if not story.delivered] == waiting
+
+
+def test_an_id_is_known_again_however_long_ago_it_ended(log, small_bounds):
+    asked = []
+    for _ in range(100):
+        asked.append(log.ask("pnpm add zod"))
+        log.answer(asked[-1], "allow")
+        log.deliver(asked[-1])
+    log.write(*asked[:80:10], asked[79])
+
+    audit, _ = replayed(log.folder)
+
+    assert [one.fault for one in audit.violations] == ["it was requested twice"] * 9
