@@ -5,9 +5,10 @@
 `hash` covers the line up to `,"hash"`. `batch` gives the first and last record of one write.
 """
 
-import hashlib
 import re
+from binascii import hexlify
 from collections.abc import Sequence
+from hashlib import sha256
 
 import msgspec
 
@@ -51,14 +52,6 @@ class NewerFormat(Exception):
     """The line is as it was written, by a Pagr that this one cannot follow."""
 
 
-class _Unsealed(Value, frozen=True):
-    seq: int
-    at: str
-    batch: tuple[int, int]
-    prev: str
-    event: Event
-
-
 _encode = msgspec.json.Encoder().encode
 _decode = msgspec.json.Decoder(Record).decode
 
@@ -73,13 +66,14 @@ def first_seq_of(name: str) -> int:
 
 def seal_batch(events: Sequence[Event], head: Head, at: str) -> tuple[bytes, Head]:
     """The bytes of one write, and the head of the chain after it."""
-    batch = (head.seq + 1, head.seq + len(events))
-    digest, lines = head.hash, []
-    for seq, event in enumerate(events, batch[0]):
-        body = _encode(_Unsealed(seq, at, batch, digest, event))[:-1]
-        digest = hashlib.sha256(body).hexdigest()
-        lines.append(b'%b,"hash":"%b"}\n' % (body, digest.encode()))
-    return b"".join(lines), Head(batch[1], digest)
+    first, last = head.seq + 1, head.seq + len(events)
+    shared = b',"at":%b,"batch":[%d,%d],"prev":"' % (_encode(at), first, last)
+    digest, parts = head.hash.encode(), []
+    for seq, event in enumerate(events, first):
+        body = b"".join((b'{"seq":%d' % seq, shared, digest, b'","event":', _encode(event)))
+        digest = hexlify(sha256(body).digest())
+        parts += [body, b',"hash":"', digest, b'"}\n']
+    return b"".join(parts), Head(last, digest.decode())
 
 
 def open_record(line: bytes) -> Record:
@@ -87,7 +81,7 @@ def open_record(line: bytes) -> Record:
     if not line.endswith(b"\n"):
         raise BadRecord("it is cut short")
     body, seal = line[: -_SEAL_LENGTH - 1], line[-_SEAL_LENGTH - 1 :]
-    if seal != b',"hash":"%b"}\n' % hashlib.sha256(body).hexdigest().encode():
+    if seal != b',"hash":"%b"}\n' % hexlify(sha256(body).digest()):
         raise BadRecord("its bytes do not match its hash")
     try:
         record = _decode(line)

@@ -1,17 +1,22 @@
-"""Durable appends, 100 at a time, and reading them back, beside eventsourcing on SQLite."""
+"""Durable appends, 100 at a time, beside eventsourcing on SQLite and a bare write and sync."""
 
+import os
 import statistics
 import time
 from itertools import islice
+from pathlib import Path
 
 import msgspec
 import trio
 
 from actors.ledger.journal import Journal
 from events.book import Book
+from events.moments import to_iso
+from events.records import Head, seal_batch
 from events.stored import ApprovalEvent, Event
 from pagr.audit.chain import read_chain
 from pagr.bridge.disk import LocalDisk
+from pagr.system.files import sync
 from tools.bench.large_log import write_large_log
 from tools.bench.measure import Bench, peer, report
 
@@ -32,7 +37,7 @@ async def _run(bench: Bench) -> None:
     journal, book = Journal(LocalDisk(home / "log")), Book()
     await journal.recover(book, 0)
     with peer(bench.scratch, home) as call:
-        writes, reads = [], []
+        turns, reads = [], []
         for _ in range(_TURNS):
             started = time.perf_counter()
             for _ in range(_BATCHES_A_TURN):
@@ -40,13 +45,49 @@ async def _run(bench: Bench) -> None:
                 await journal.roll_if_full(book, 0)
             ours = time.perf_counter() - started
             theirs = call("append", msgspec.to_builtins(events), _BATCHES_A_TURN)
-            writes.append((_BATCH * _BATCHES_A_TURN / ours, _BATCH * _BATCHES_A_TURN / theirs))
+            bare = _bare(home / "bare", seal_batch(events, journal.head, to_iso(0))[0])
+            turns.append((ours, theirs, bare, _sealing(events), await _handing_over()))
         for _ in range(5):
             started = time.perf_counter()
             count = sum(1 for _ in read_chain(home / "log", lambda: False))
             ours = time.perf_counter() - started
             theirs, their_count = call("replay")
             reads.append((count / ours, their_count / theirs))
-    for label, turns in (("appends", writes), ("read back, ours with its chain check", reads)):
-        pagr, other = map(statistics.median, zip(*turns, strict=True))
-        report(label, f"{pagr:,.0f} a second, eventsourcing {other:,.0f}: {pagr / other:.1f}×")
+    ours, theirs, bare, sealing, handing = (
+        statistics.median(seconds) / _BATCHES_A_TURN for seconds in zip(*turns, strict=True)
+    )
+    _beside("appends", _BATCH / ours, _BATCH / theirs)
+    _beside("a bare write and sync of the same bytes", _BATCH / bare, _BATCH / theirs)
+    report("a batch", f"{ours * 1e6:,.0f} µs, {ours / bare:.2f}× the bare {bare * 1e6:,.0f} µs")
+    parts = f"{sealing * 1e6:.0f} µs to encode and hash, {handing * 1e6:.0f} µs for the thread"
+    report("of that", parts)
+    ours, theirs = map(statistics.median, zip(*reads, strict=True))
+    _beside("read back, ours with its chain check", ours, theirs)
+
+
+def _beside(label: str, rate: float, theirs: float) -> None:
+    report(label, f"{rate:,.0f} a second, eventsourcing {theirs:,.0f}: {rate / theirs:.1f}×")
+
+
+def _bare(path: Path, data: bytes) -> float:
+    """Bytes that are ready, on the calling thread, into one file that only grows."""
+    with path.open("ab", buffering=0) as file:
+        started = time.perf_counter()
+        for _ in range(_BATCHES_A_TURN):
+            file.write(data)
+            sync(file.fileno())
+        return time.perf_counter() - started
+
+
+def _sealing(events: list[Event]) -> float:
+    started = time.perf_counter()
+    for _ in range(_BATCHES_A_TURN):
+        seal_batch(events, Head(), to_iso(0))
+    return time.perf_counter() - started
+
+
+async def _handing_over() -> float:
+    started = time.perf_counter()
+    for _ in range(_BATCHES_A_TURN):
+        await trio.to_thread.run_sync(os.getpid)
+    return time.perf_counter() - started

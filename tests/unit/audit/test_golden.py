@@ -10,6 +10,7 @@ import pytest
 
 from actors.ledger.journal import Journal
 from events.book import Book
+from events.records import Head, open_record, seal_batch
 from events.stored import BridgeStopping, Event, tag_of
 from pagr.audit.chain import read_chain
 from pagr.audit.describe import describe
@@ -64,3 +65,12 @@ def test_the_tool_still_writes_a_legal_log(tmp_path):
     audit, stories = replayed(tmp_path / "log")
     assert (audit.damage, audit.violations) == (None, [])
     assert stories
+
+
+def test_a_batch_is_sealed_into_plain_json_of_its_records():
+    folder = Path(__file__).parents[2] / "golden/format-1/log"
+    events = [BridgeStopping(), *events_in(folder)]
+    data, head = seal_batch(events, Head(), 'a "time"')
+    records = list(map(open_record, data.splitlines(True)))
+    assert b"".join(msgspec.json.encode(record) + b"\n" for record in records) == data
+    assert ([record.event for record in records], records[-1].head) == (events, head)
