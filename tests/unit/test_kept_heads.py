@@ -85,7 +85,7 @@ async def gateway(nursery, autojump_clock):
 async def test_each_links_last_head_stays_and_nothing_is_said(autojump_clock, gateway):
     gateway.link(3, 9, 5)
     gateway.link(9)
-    gateway.link(12, 20)
+    gateway.link(9, 12, 20)
     await trio.sleep(10)
     assert [one.seq for one in gateway.kept.all] == [9, 20]
     assert (gateway.texts, gateway.store.heads.troubled()) == ([], {})

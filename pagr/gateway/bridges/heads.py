@@ -24,23 +24,21 @@ class HeadKeeper:
         self._context = context
         self._device_id = device_id
         self._seq = 0
+        self._has_moved = False  # Whether the latest head is this link's own.
 
     def take(self, reported: ReportedHead | None) -> None:
         if reported is None or reported.seq <= self._seq:
             return
-        if self._seq:
-            self._context.store.heads.save_latest(
-                self._device_id, reported, self._context.wall_ms()
-            )
-        else:
+        heads, self._seq = self._context.store.heads, reported.seq
+        if self._has_moved:
+            heads.save_latest(self._device_id, reported, self._context.wall_ms())
+        elif heads.latest(self._device_id) != LogHead(reported.seq, reported.hash):
             self._take_first(reported)
-        self._seq = reported.seq
+            self._has_moved = True
 
     def _take_first(self, reported: ReportedHead) -> None:
         context, now_ms = self._context, self._context.wall_ms()
         kept = context.store.heads.of(self._device_id)
-        if kept.latest and kept.latest.head == reported.head:
-            return
         earlier, has_room = list(kept.all), len(kept.lost) < _LOST_KEPT
         for place, one in enumerate(earlier):
             is_lacked = reported.lacks is not None and reported.lacks.head == one.head
