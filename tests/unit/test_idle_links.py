@@ -4,11 +4,13 @@ import pytest
 import trio
 from msgspec.structs import replace
 
+from events.moments import to_iso
 from events.wire import frames
 from events.wire.commands import RespondToApproval, SyncPolicy
-from events.wire.reports import Ack, Heartbeat
+from events.wire.heads import ReportedHead
+from events.wire.reports import Ack, Heartbeat, report
 from pagr.gateway.answering import pass_on
-from tests.unit.test_outages import Gateway
+from tests.unit.test_outages import DEVICE, Gateway
 
 
 @pytest.fixture
@@ -24,14 +26,23 @@ async def gateway(nursery, autojump_clock, monkeypatch):
     return made
 
 
-async def test_pings_and_heartbeats_look_for_no_order(autojump_clock, gateway):
+async def test_pings_and_heartbeats_take_no_lock_and_look_for_no_order(autojump_clock, gateway):
     statements = []
     gateway.store.connections.writer.set_trace_callback(statements.append)
     for _ in range(6):
         await trio.sleep(frames.HEARTBEAT_SECONDS)
         await gateway.tell(Heartbeat(0))
     assert gateway.context.online and statements
-    assert [one for one in statements if "removals" in one] == []
+    assert [one for one in statements if "BEGIN" in one or "removals" in one] == []
+
+
+async def test_a_heartbeat_with_a_newer_head_is_stored(autojump_clock, gateway):
+    for seq in (1, 2):
+        head = ReportedHead(seq, "a" * 64)
+        event = report(Heartbeat(0), "evt_12345678", DEVICE, to_iso(gateway.ms), head)
+        gateway.link.put(frames.EventFrame(event))
+        await trio.sleep(1)
+        assert gateway.store.heads.latest(DEVICE).seq == seq
 
 
 async def test_settings_that_were_saved_unannounced_go_with_the_next_ping(autojump_clock, gateway):

@@ -26,8 +26,11 @@ class HeadKeeper:
         self._seq = 0
         self._has_moved = False  # Whether the latest head is this link's own.
 
+    def is_news(self, reported: ReportedHead | None) -> bool:
+        return reported is not None and reported.seq > self._seq
+
     def take(self, reported: ReportedHead | None) -> None:
-        if reported is None or reported.seq <= self._seq:
+        if not (reported and self.is_news(reported)):
             return
         heads, self._seq = self._context.store.heads, reported.seq
         if self._has_moved:

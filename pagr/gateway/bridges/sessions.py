@@ -71,9 +71,16 @@ class _Session:
             if not isinstance(frame, frames.EventFrame) or frame.event.device_id != self._device_id:
                 log.warning("ignored a frame that fails the schema", device=self._device_id)
                 continue
+            if self._is_idle_beat(frame.event):
+                continue
             self.scope.deadline = math.inf  # A wait for the database is not the bridge's silence.
             async with self._line.transaction():
                 self._take(frame.event)
+
+    def _is_idle_beat(self, report: Report) -> bool:
+        """It needs no turn at the database, where thousands of them would hold up real reports."""
+        is_beat = self._greeted and isinstance(report.payload, Heartbeat)
+        return is_beat and not self._heads.is_news(report.head)
 
     def _take(self, report: Report) -> None:
         self._heads.take(report.head)
@@ -87,8 +94,6 @@ class _Session:
         # Once settings have gone out, the policy in a hello may be the one that they replaced.
         if isinstance(payload, Hello) and not self._greeted:
             self._reports.adopt_edited_policy(payload)
-        if self._greeted and isinstance(payload, Heartbeat):
-            return
         self._greeted |= isinstance(payload, Ack | Hello | Heartbeat)
         self.wake.notify()  # A report can bring with it what was owed to the machine's former id.
 
