@@ -57,6 +57,7 @@ class _Bridge:
         self.pairing = pairing
         self.project = Project(_ENTROPY.new_id("proj"), name)
         self._head = ReportedHead(1, os.urandom(32).hex())
+        self._obeyed: set[str] = set()  # A resend is only acknowledged again.
         self.replied_at: float | None = None
         self.decisions: list[tuple[float, str, str]] = []  # When, for which approval, and what.
 
@@ -96,7 +97,8 @@ class _Bridge:
             await self._link.send(frames.encode_frame(frames.Pong()))
             return
         body = authenticate(frame.envelope, self.pairing, wall_ms())
-        if isinstance(body, RespondToApproval):
+        if isinstance(body, RespondToApproval) and body.idempotency_key not in self._obeyed:
+            self._obeyed.add(body.idempotency_key)
             answer, prompt = body.payload, self.prompt
             self.decisions.append((time.perf_counter(), answer.approval_id, answer.decision))
             ending = reports.Resolution(prompt.approval_id, "allowed", "text", prompt, "confirmed")
