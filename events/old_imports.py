@@ -12,8 +12,10 @@ from events.moved import MOVED
 _OLD_MODULES = {old.partition(":")[0] for old in MOVED}
 
 
-def _look_up(module: str, name: str) -> object:
-    new = MOVED.get(f"{module}:{name}") or MOVED.get(module)
+def _look_up(module: str, folders: Sequence[str], name: str) -> object:
+    """A module that became a package has modules in its `folders`, which Python imports itself."""
+    is_within = folders and name[0] != "_" and PathFinder.find_spec(f"{module}.{name}", folders)
+    new = MOVED.get(f"{module}:{name}") or (None if is_within else MOVED.get(module))
     if new is None or (name.startswith("__") and name != "__all__"):
         raise AttributeError(f"module {module!r} has no attribute {name!r}")
     path, _, new_name = new.partition(":")
@@ -27,8 +29,8 @@ class _Loader(SourceFileLoader):
     """With no path, the module has nothing of its own left."""
 
     def create_module(self, spec: ModuleSpec) -> ModuleType:
-        module = ModuleType(spec.name)
-        vars(module)["__getattr__"] = partial(_look_up, spec.name)
+        module, folders = ModuleType(spec.name), spec.submodule_search_locations or ()
+        vars(module)["__getattr__"] = partial(_look_up, spec.name, folders)
         return module
 
     def exec_module(self, module: ModuleType) -> None:

@@ -1,5 +1,7 @@
 """Each module of the release still imports, with the public names that it defined."""
 
+import subprocess
+import sys
 from importlib import import_module
 
 from tests.compatibility.released import lines_of
@@ -25,6 +27,11 @@ def missing_from(path, names):
 def test_only_the_names_listed_as_dropped_are_gone():
     missing = {gone for path, names in RELEASED.items() for gone in missing_from(path, names)}
     assert missing == DROPPED
+
+
+def test_a_module_in_a_package_that_was_once_a_module_can_be_imported_first():
+    script = "import pagr.gateway.bridges.orders; from pagr.gateway.bridges import Bridges"
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
 
 
 def test_the_list_has_what_a_module_defines_or_exports(tmp_path):
