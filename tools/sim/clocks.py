@@ -37,17 +37,18 @@ class MachineClock:
     def __init__(self, time: Time) -> None:
         self._time = time
         self._error_ms = 0
-        self._boots = 0
+        self._boots = (f"boot-{number}" for number in count())
+        self._boot = next(self._boots)
         self._booted_ms = _START_MS
 
     def now(self) -> Moment:
         true_ms = self._time.epoch_ms()
-        return Moment(true_ms + self._error_ms, true_ms - self._booted_ms, f"boot-{self._boots}")
+        return Moment(true_ms + self._error_ms, true_ms - self._booted_ms, self._boot)
 
     def set_error(self, seconds: float) -> None:
         self._error_ms = round(seconds * 1000)
         self._time.jumped.notify()
 
     def reboot(self) -> None:
-        self._boots += 1
+        self._boot = next(self._boots)
         self._booted_ms = self._time.epoch_ms()

@@ -237,9 +237,13 @@ class Nursery:
         self.one_ended(error)
         await wait_task_rescheduled(None)
         group = BaseExceptionGroup("in a nursery", self.errors) if self.errors else None
-        if self.cancel_scope.__exit__(None, group, None) or group is None:
-            return True
-        raise group
+        self.errors, self._owner = [], None
+        try:
+            if self.cancel_scope.__exit__(None, group, None) or group is None:
+                return True
+            raise group
+        finally:
+            del group  # Its traceback holds this frame, and cycles wait for the collector.
 
     def start_soon(self, work: Callable[..., Coroutine[Any, Any, object]], *args: object) -> None:
         if not self.busy:
