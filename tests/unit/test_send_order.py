@@ -6,6 +6,7 @@ import pytest
 import trio
 
 from events.policy import Policy
+from events.wire.reports import MachineState
 from pagr.gateway.chat.sender import Sender
 from pagr.gateway.conversation.wording import plain
 from tests.unit.chat_bench import Bench
@@ -211,3 +212,12 @@ async def test_a_prompt_that_waits_for_its_edit_costs_no_query(autojump_clock, n
     assert (queries, chat.edits) == ([], {})
     await trio.sleep(110)
     assert list(chat.edits) == ["1"]
+
+
+async def test_a_machine_that_only_says_its_state_wakes_no_sender(autojump_clock, chat):
+    await trio.sleep(1)
+    chat.report(MachineState(working=True))
+    queries = []
+    chat.store.connections.writer.set_trace_callback(queries.append)
+    await trio.sleep(1)
+    assert queries == []

@@ -63,7 +63,9 @@ class Reports:
                     self._store.devices.save_project(self._device_id, project)
                 case ProjectGone(project_id=project_id):
                     self._store.devices.remove_project(self._device_id, project_id)
-        self._announce()
+        if isinstance(report.payload, Prompt | Resolution | Hello):  # No other changes a prompt.
+            self._context.outbox_changed.notify()
+        self._context.requests_changed.notify()
 
     def withdraw_all(self) -> None:
         with self._store.transaction():
