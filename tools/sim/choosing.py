@@ -6,7 +6,7 @@ import trio
 
 from tools.sim.chat import Chat
 from tools.sim.stage import Stage
-from tools.sim.trace import Call, Pick
+from tools.sim.trace import FOLDERS, Call, Pick
 
 # Some begin as a verdict or a letter does.
 _OWN_WORDS = ("use what is there", "no strong view", "yes if it is cheap", "a small one")
@@ -60,7 +60,7 @@ class Choosing:
     def _blurt(self) -> None:
         """A verdict, or a choice by its number. It chooses only where it is also a label."""
         chance, now = self._chance, self._stage.time.seconds()
-        verdicts = (one for one in self._stage.trace.replies if one.text.isalpha())
+        verdicts = (one for one in self._stage.trace.replies if _names_no_request(one.text))
         text = chance.choice(_VERDICTS)
         if all(now - one.at.seconds > _WHICH_ONE_SECONDS for one in verdicts):
             text = chance.choice((text, str(chance.randint(1, len(self._question.labels)))))
@@ -73,3 +73,8 @@ class Choosing:
 
     def _pick(self, *answer: str) -> None:
         self._call.picks.append(Pick(self._stage.time.now(), self._part, frozenset(answer)))
+
+
+def _names_no_request(text: str) -> bool:
+    """Such as "yes" or "no billing", which may leave Pagr waiting for a number."""
+    return text.isalpha() or text.rpartition(" ")[2] in FOLDERS

@@ -43,6 +43,8 @@ def runs_end_on_record(trace: Trace, log: StoredLog) -> Findings:
 
 def runs_stop_when_told(trace: Trace, log: StoredLog) -> Findings:
     for turn in trace.turns:
+        if trace.told_revoked.get(turn.bridge, turn.began) < turn.began:
+            yield f"an agent was started in {turn.project} by a bridge that knew it was revoked"
         until = turn.ended.seconds if turn.ended else trace.last_second
         for at, cause in _causes_to_stop(turn, trace, log):
             soon = at.seconds + SETTLING_SECONDS
