@@ -191,8 +191,7 @@ class Transport:
 
     def _disowned(self, is_disowned: bool) -> None:
         self.waiters.set_disowned(is_disowned)
-        for turn in self.turns.at_work.values() if is_disowned else ():
-            turn.stop("The gateway no longer accepts its machine.")
+        self.turns.set_disowned(is_disowned)
 
     def _hello(self) -> Hello:
         try:

@@ -117,6 +117,8 @@ class RunOrders:
             await self._turns.note(
                 SessionContinued(ended.session_id, ended.provider, wanted.project_id, shown)
             )
+            if objection := turns.bar():  # It may have come while that was written.
+                raise Failed("provider_error", objection)
             try:
                 await send(wanted.instruction)
             except CannotContinue as cause:

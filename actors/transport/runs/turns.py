@@ -19,6 +19,7 @@ MAX_ACTIVE_RUNS = 4  # Each is a process of some hundred megabytes, and spends t
 _SWITCH_SECONDS = 1
 _ANSWERS_KEPT = 4
 _STOPPING = "Pagr was stopped."
+_DISOWNED = "The gateway no longer accepts its machine."
 
 log = structlog.get_logger()
 
@@ -35,6 +36,7 @@ class Turns:
         self._ledger = ledger
         self._clock = clock
         self._closed = False
+        self._is_disowned = False
         self._ready: list[Turn] = []
         self._changed = Wakeup()
 
@@ -48,7 +50,7 @@ class Turns:
         """Why no agent there may be told anything now, if so."""
         if self._closed or self.agents is None:
             return "Pagr is stopping on that machine."
-        return self.agents.switched_off()
+        return _DISOWNED if self._is_disowned else self.agents.switched_off()
 
     def objection(self, provider: Agent, site: Site, read_only: bool) -> str | None:
         """Why no further turn may begin there now, if so."""
@@ -65,8 +67,8 @@ class Turns:
     def begin(self, turn: Turn) -> None:
         """For a turn whose start is on disk."""
         self.at_work[turn.session_id] = turn
-        if self._closed:
-            turn.stop(_STOPPING)
+        if self._closed or self._is_disowned:  # Since it was allowed to begin.
+            turn.stop(_STOPPING if self._closed else _DISOWNED)
         self._ready.append(turn)
         self._changed.notify()
 
@@ -81,6 +83,11 @@ class Turns:
         for turn in self.at_work.values():
             if turn.site.project.project_id == project_id:
                 turn.stop("Its project was removed from Pagr.")
+
+    def set_disowned(self, is_disowned: bool) -> None:
+        self._is_disowned = is_disowned
+        for turn in self.at_work.values() if is_disowned else ():
+            turn.stop(_DISOWNED)
 
     async def obey_switch(self) -> None:
         if self.agents and (cause := self.agents.switched_off()):
