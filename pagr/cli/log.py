@@ -67,7 +67,7 @@ def verify(
     log_heads.verify(open_log(log), noted, gateway, as_json)
 
 
-@app.command("head", hidden=True)
+@app.command("head")
 def show_head(log: LogOption = None, as_json: JsonFlag = False) -> None:
     """Print the log's head, to keep elsewhere for `pagr log verify --head`."""
     from pagr.cli.log_heads import print_head
@@ -75,7 +75,7 @@ def show_head(log: LogOption = None, as_json: JsonFlag = False) -> None:
     print_head(open_log(log), as_json)
 
 
-@app.command(hidden=True)
+@app.command()
 def accept(
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Accept without asking.")] = False,
     as_json: JsonFlag = False,

@@ -106,6 +106,8 @@ CASES = {
         "awk 'BEGIN { system(\"sudo ls\") }'",
         "pagr settings set smart-approvals on",
         "pagr log accept --yes",
+        "pagr log prune --keep 1 --yes",
+        "pagr log set-aside",
         "pagr dashboard",
         "pagr sessions enable",
         "pagr sessions --json enable",

@@ -6,6 +6,7 @@ from actors.classifier.judging.rows import Row
 from actors.classifier.judging.table import Subject
 
 PAGR = Rule("pagr.change", "C", "changes Pagr's settings or signs in to it")
+PAGR_LOG = Rule("pagr.log", "C", "gives up part of what Pagr's log can prove")
 PAGR_READ = Rule("pagr.read", "B", "asks Pagr something")
 AGENT = Rule("agent.run", "B", "starts another agent")
 UNGUARDED_AGENT = Rule("agent.unguarded", "C", "starts an agent that asks no permission")
@@ -19,7 +20,7 @@ SUBJECT = Subject(
         Row("pagr --help|-h|--version", PAGR_READ),
         Row("pagr * --help|-h|--version", PAGR),
         Row("pagr settings set", PAGR),
-        Row("pagr log accept", PAGR),
+        Row("pagr log accept|prune|set-aside", PAGR_LOG),
         Row("pagr sessions", PAGR_READ, "--json"),
         Row("pagr sessions *", PAGR),
         Row("claude|codex", AGENT, "", "data", stdin="data"),
