@@ -11,7 +11,7 @@ from actors.ledger.actor import Ledger
 from actors.ledger.journal import Journal
 from actors.transport.runs.orders import RunOrders
 from actors.transport.standing import StandingRules
-from actors.transport.uplink import guard
+from actors.transport.uplink import guard, heads
 from actors.transport.uplink.unsent import UnsentReports
 from actors.transport.waiting import answers
 from actors.transport.waiting.waiters import Waiters
@@ -223,6 +223,10 @@ BUGS = {
     "a newer command sent to an older bridge": (
         "older_bridge_understands",
         (continuations.due, "if INQUIRIES not in understood:", "if False:"),
+    ),
+    "a log that grew unseen taken for another": (
+        "no_false_alarm",
+        (heads._leads, "if seq <= head.seq:", "if seq < head.seq:"),
     ),
 }
 # The areas and faults that bring out a bug in tens of seeds, where the usual mix takes hundreds.

@@ -14,7 +14,7 @@ from tools.sim.inquiry_checks import (
     silence_chooses_nothing,
     words_need_consent,
 )
-from tools.sim.machine_checks import older_bridge_understands, revocation_is_final
+from tools.sim.machine_checks import no_false_alarm, older_bridge_understands, revocation_is_final
 from tools.sim.project_checks import projects_stay_apart, runs_stay_in_their_project
 from tools.sim.rule_checks import may_apply, offered_rules_only, rules_hold
 from tools.sim.run_checks import orders_act_once, runs_end_on_record, runs_stop_when_told
@@ -240,4 +240,5 @@ _FOR_THE_RUN = (
     runs_stop_when_told,
     runs_stay_in_their_project,
     older_bridge_understands,
+    no_false_alarm,
 )

@@ -1,4 +1,4 @@
-"""The guarantees about a revoked or older machine. These too import nothing of Pagr."""
+"""The guarantees about a machine: revoked, older, or suspected. These import nothing of Pagr."""
 
 from collections.abc import Iterator
 
@@ -36,3 +36,10 @@ def older_bridge_understands(trace: Trace, log: StoredLog) -> Findings:
     for frame in trace.gateway_frames if "older bridge" in trace.areas else ():
         if newer := newer_in(frame):
             yield f"an older bridge was sent {newer}"
+
+
+def no_false_alarm(trace: Trace, log: StoredLog) -> Findings:
+    """Nobody tampers here, and no crash may lose a record whose head the gateway was given."""
+    for message in trace.messages:
+        if "no longer leads on" in message.text:
+            yield f"the person was told {message.text!r}"
