@@ -31,7 +31,8 @@ class LogDamaged(PagrError):
     def __init__(self, name: str, seq: int, cause: object) -> None:
         super().__init__(
             f"The log is damaged at record {seq} in {name}: {cause}.",
-            "Run `pagr log set-aside` to keep the damaged log and begin a new one, then `pagr up`.",
+            "Restore it from a backup, or run `pagr log set-aside` to keep it and begin a new log."
+            " Then run `pagr up`.",
         )
 
 

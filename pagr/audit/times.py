@@ -33,8 +33,12 @@ def parse_time(text: str, now_ms: int) -> int:
 
 
 def written_ms(record: Record) -> int | None:
+    return read_ms(record.at)
+
+
+def read_ms(iso: str) -> int | None:
     try:
-        return from_iso(record.at)
+        return from_iso(iso)
     except _NO_SUCH_TIME:
         return None
 

@@ -1,6 +1,6 @@
 """Whether the chain is intact, and whether it still holds the heads that were noted earlier."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sized
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -50,10 +50,10 @@ class ChainCheck:
         excused = ("held", "unread", "pruned") if held else ("held", "unread")
         return [head for head in heads if self.standing(head) not in excused]
 
-    def instead_of(self, seq: int, standing: Standing) -> str:
+    def instead_of(self, standing: Standing) -> str:
         """What the log has in the place of a head, as the end of a sentence."""
         if standing == "changed":
-            return f"its record {seq} is another"
+            return "a different record has that number"
         if standing == "pruned":
             return "that record was pruned, so nothing ties the log to it"
         if self.head is None:
@@ -103,15 +103,20 @@ def verify_chain(
     return check
 
 
+def how_many(lacking: Sized) -> str:
+    return f" ({len(lacking):,} heads are missing in all)" if len(lacking) > 1 else ""
+
+
 def _noted_missing(check: ChainCheck, lacking: list[Noted]) -> HeadMissing:
     first = min(lacking, key=lambda head: head.seq or float("inf"))
-    more = f" ({len(lacking):,} heads are missing in all)" if len(lacking) > 1 else ""
+    more = how_many(lacking)
     hint = "Check the hash. If it is right, the log was cut short, rewritten or set aside since."
     if first.seq:
         standing = check.standing(first)
+        hint += " If you did that yourself, take this head off your list."
         if standing == "pruned":
             hint = "Give a head that was noted after the pruned records."
-        instead = check.instead_of(first.seq, standing)
+        instead = check.instead_of(standing)
         message = f"The log does not hold record {first.seq} as you noted it: {instead}{more}."
         return HeadMissing(0, message, hint)
     if check.torn_at:

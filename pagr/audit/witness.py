@@ -9,7 +9,7 @@ from events.errors import PagrError
 from events.wire.heads import KeptHead, KeptHeads
 from pagr.audit.noted import Noted
 from pagr.audit.times import local_time
-from pagr.audit.verify import HeadMissing, Standing, verify_chain
+from pagr.audit.verify import HeadMissing, Standing, how_many, verify_chain
 
 NoAnswer = Literal["unreachable", "too_old", "not_paired"]
 State = Literal["matches", "mismatch", "unread", "no_head"] | NoAnswer
@@ -30,6 +30,12 @@ class Witness:
     @property
     def name(self) -> str:
         return f"the gateway at {self.url}" if self.url else "this machine's gateway"
+
+    def alarm(self) -> str | None:
+        """What the gateway itself has seen, which takes no reading of the log."""
+        for kept in self.kept.lost[:1]:
+            return f"{_loss(kept)}. Run `pagr log verify`."
+        return None
 
 
 class Comparison:
@@ -77,18 +83,17 @@ class Comparison:
 
     def mismatch(self) -> str:
         kept = max(self.lacking, key=lambda one: one.seq)
-        instead = self.check.instead_of(kept.seq, self.standing(kept))
+        instead = self.check.instead_of(self.standing(kept))
         return (
-            f"The log does not hold record {kept.seq} as {self.witness.name} was told of it"
-            f" at {local_time(kept.at_ms)}: {instead}."
+            f"The log does not hold record {kept.seq} as {self.witness.name} noted it at"
+            f" {local_time(kept.at_ms)}: {instead}{how_many(self.lacking)}."
         )
 
     def regain(self) -> PagrError | None:
         """The gateway still warns of a loss, although the log has been put back since."""
         for kept in self.regained[:1]:
             return PagrError(
-                f"At {local_time(kept.lost_ms)} the log did not lead on from record {kept.seq},"
-                " which it holds again.",
+                f"{_loss(kept)}, which it holds again.",
                 "`pagr log accept` ends the gateway's warning.",
             )
         return None
@@ -98,6 +103,10 @@ class Comparison:
             message = f"There is no head of this log yet in {self.witness.name}."
             return PagrError(message, "It gets one when the bridge connects. Run `pagr up`.")
         return self.witness.error
+
+
+def _loss(kept: KeptHead) -> str:
+    return f"At {local_time(kept.lost_ms)} the log did not lead on from record {kept.seq}"
 
 
 def _as_noted(kept: KeptHead) -> Noted:

@@ -7,6 +7,7 @@ from pagr.audit.describe import counted, short_id
 from pagr.audit.marker import Pruned
 from pagr.audit.reclassify import TodaysRules
 from pagr.audit.story import Violation
+from pagr.audit.times import local_time, read_ms
 from pagr.audit.verify import ChainCheck
 from pagr.system.terminal import say
 
@@ -62,7 +63,7 @@ def projects_line(projects: Iterable[str], first: int | None) -> str:
 
 def print_pruned(pruned: Pruned | None) -> None:
     if pruned:
-        say(one_line(f"Records 1 to {pruned.through.seq} were pruned at {pruned.at}."))
+        say(f"Records 1 to {pruned.through.seq} were pruned at {local_time(read_ms(pruned.at))}.")
 
 
 def print_findings(

@@ -64,7 +64,7 @@ def _greet(host: str, context: "Context") -> None:
         warn(f"It also speaks plain HTTP on {host}. Let only your TLS proxy reach that.")
     path = new_sign_in_path(context)
     say(f"\nDashboard: {public or local}{path}")
-    if public:
+    if public and public != local:
         say(f"Or, on this machine: {local}{path}")
     else:
         say("Other machines need `pagr expose`, or a TLS proxy with its address as --public-url.")

@@ -17,6 +17,7 @@ from pagr.audit.witness import Comparison, Witness
 from pagr.cli.findings import chain_json, print_pruned
 from pagr.cli.log_source import LogSource
 from pagr.gateway.own_heads import accept_lost, ask_gateway
+from pagr.services.own_files import lost_log_note
 from pagr.state.home import Home
 from pagr.system.files import sync
 from pagr.system.terminal import confirm, done, print_json, say, warn
@@ -25,6 +26,8 @@ _MAX_FILE_BYTES = 16 << 20
 
 
 def gather_heads(typed: list[str], files: list[Path]) -> list[Noted]:
+    for text in filter(os.path.isfile, typed):
+        raise BadUsage(f"{text} is a file, and --head takes one head.", "Use --heads for a file.")
     heads = list(map(parse_head, typed))
     for path in files:
         name = "standard input" if str(path) == "-" else str(path)
@@ -37,7 +40,7 @@ def gather_heads(typed: list[str], files: list[Path]) -> list[Noted]:
 
 
 def _read(path: Path) -> bytes:
-    hint = "Name a file that holds what `pagr log head` printed."
+    hint = "Name a file that holds what `pagr log head` printed. To type one head, use --head."
     try:
         with sys.stdin.buffer if str(path) == "-" else path.open("rb") as file:
             data = file.read(_MAX_FILE_BYTES + 1)
@@ -70,6 +73,9 @@ def verify(log: LogSource, noted: list[Noted], gateway: bool | None, as_json: bo
     check = compared.check
     if check.head:
         _make_durable(log, check.head)
+    elif log.folder == home.event_log and (gone := lost_log_note(home)):
+        hint = "Put it back if you can. Otherwise `pagr up` begins a new one."
+        check.report_missing(HeadMissing(0, gone, hint))
     if as_json:
         print_json(
             chain_json(check)
@@ -99,8 +105,10 @@ def accept(log: LogSource, yes: bool, as_json: bool) -> None:
         raise damage
     heads = [*compared.lacking, *compared.regained]
     if heads:
-        if why := compared.mismatch() if compared.lacking else compared.regain():
-            warn(str(why))
+        if compared.lacking:
+            warn(compared.mismatch())
+        if regain := compared.regain():
+            warn(regain.message)
         question = "Go on with the log as it is? The gateway records that, and texts you."
         if not (yes or confirm(question, default=False, assume_default=False)):
             raise Refused("Nothing was accepted.", "Add --yes to go on with the log as it is.")
@@ -143,8 +151,7 @@ def _print_findings(compared: Comparison, noted: list[Noted]) -> None:
             warn(f"Not checked, as among the pruned records: {counted(pruned, 'noted head')}.")
     if kept := compared.furthest:
         done(
-            f"it holds record {kept.seq} as {witness.name} was told of it at"
-            f" {local_time(kept.at_ms)}."
+            f"it holds record {kept.seq} as {witness.name} noted it at {local_time(kept.at_ms)}."
             + " Only the chain vouches for later records." * (kept.seq < check.head.seq)
             + " That gateway's files are as easy to change as the log." * (witness.url is None)
         )
@@ -152,14 +159,14 @@ def _print_findings(compared: Comparison, noted: list[Noted]) -> None:
 
 
 def _warn_of_the_past(compared: Comparison) -> None:
-    if not compared.lacking and (regain := compared.regain()):
-        warn(f"{regain.message} {regain.hint}")
+    if regain := compared.regain():
+        warn(regain.message if compared.lacking else f"{regain.message} {regain.hint}")
     kept = compared.witness.kept
     for last in kept.accepted[-1:]:
         times = f" That has happened {kept.times_accepted:,} times." * (kept.times_accepted > 1)
         warn(
-            f"A change to the log was accepted at {local_time(last.at_ms)}, giving up record"
-            f" {last.head.seq} of {local_time(last.head.at_ms)}.{times}"
+            f"A change to the log was accepted at {local_time(last.at_ms)}, giving up the"
+            f" head noted at {local_time(last.head.at_ms)} (record {last.head.seq} then).{times}"
         )
 
 

@@ -63,7 +63,7 @@ class Report:
             shown += 1
         if not (shown or self._audit.damage):
             everything = selection == Selection()
-            say("No agent has asked anything yet." if everything else "No approval matches.")
+            say("The log holds no request." if everything else "No approval matches.")
             if selection.projects and projects:
                 say(findings.projects_line(projects, self._first))
         if turns:

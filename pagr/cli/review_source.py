@@ -42,7 +42,7 @@ class ReviewSource:
         if self.audit.damage:
             return
         is_empty = not (self._projects or self.log.first)
-        say("No agent has asked anything yet." if is_empty else "No request matches.")
+        say("The log holds no request." if is_empty else "No request matches.")
         if self.selection.projects and self._projects:
             say(projects_line(self._projects, self.log.first))
 

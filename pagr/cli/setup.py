@@ -117,14 +117,14 @@ def print_next_step(home: Home, hooked: list[Installation]) -> None:
     dashboard = remote_url or calls.NEW_SIGN_IN_LINKS(home).local_url
     say(f"\nDashboard: {dashboard}")
     if not hooked:
-        say("Next: no agent's requests reach Pagr yet. `pagr doctor` says why.")
-    elif linked or remote_url:
+        say("No agent's requests reach Pagr yet. `pagr doctor` says why.")
+    if not (linked or remote_url):
+        kind = known_channels.specs()[0].kind
+        say(f"Next: open the dashboard, or link your phone with `pagr channel add {kind}`.")
+    elif hooked:
         programs = " or ".join(f"`{agent.name}`" for agent in hooked)
         way = f"on {', '.join(linked)}" if linked else "through that gateway"
         say(f"Next: run {programs} as usual. What Pagr is asked reaches you {way}.")
-    else:
-        kind = known_channels.specs()[0].kind
-        say(f"Next: open the dashboard, or link your phone with `pagr channel add {kind}`.")
 
 
 def _warn_if_the_gateway_moved(home: Home) -> None:

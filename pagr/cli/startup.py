@@ -8,9 +8,10 @@ from events.wire.frames import AUTH_SECONDS
 from pagr.cli.login_service import refresh_login_service
 from pagr.cli.recovery_note import recovery_note
 from pagr.gateway.admin import GatewayAdmin
+from pagr.gateway.own_heads import ask_gateway
 from pagr.services import calls, locks, processes, restarts
 from pagr.services.link_trouble import link_trouble
-from pagr.services.own_files import log_folders
+from pagr.services.own_files import lost_log_note
 from pagr.state.home import Home
 from pagr.state.policy_file import PolicyFile
 from pagr.state.role import Role, Service
@@ -69,6 +70,8 @@ def start_services(home: Home, port: int | None) -> Children:
         warn(f"{trouble.message} {trouble.hint}")
     for problem in bridge.problems:
         warn(problem)
+    if not trouble and (alarm := ask_gateway(home).alarm()):
+        warn(alarm)
     return children
 
 
@@ -88,8 +91,7 @@ def _keep_guard_every_mode(home: Home) -> None:
 
 
 def _mention_lost_log(home: Home) -> None:
-    if (home.diagnostics / "bridge.log").exists() and not log_folders(home):
-        gone = f"Pagr has run here before, but there is no log in {home.event_log}."
+    if gone := lost_log_note(home):
         warn(f"{gone} It begins a new one, so `pagr replay` lacks whatever came earlier.")
 
 

@@ -57,6 +57,7 @@ def status(as_json: JsonFlag = False) -> None:
         *troubles,
         *(bridge.problems if bridge else ()),
         *_doctors_problems(home, role, log_is_lost=bool(bridge and bridge.log_is_lost)),
+        *(_log_alarm(home) if role.has_bridge and role.has_gateway else ()),
         *_exposure_problems(home, role, gateway),
         *(_hook_problems(home) if role.has_bridge else ()),
     ]
@@ -134,6 +135,14 @@ def _doctors_problems(home: Home, role: "Role", log_is_lost: bool) -> Iterator[s
     for finding in findings:
         if finding.state == "problem":
             yield one_line(f"{finding.message} {finding.fix}")
+
+
+def _log_alarm(home: Home) -> Iterator[str]:
+    """Only of a gateway on this machine, since a status never waits for the network."""
+    from pagr.gateway.own_heads import ask_gateway
+
+    if alarm := ask_gateway(home).alarm():
+        yield alarm
 
 
 def _exposure_problems(home: Home, role: "Role", gateway: "GatewayStatus | None") -> Iterator[str]:

@@ -23,6 +23,12 @@ def log_folders(home: Home) -> list[Path]:
     return [folder for folder in folders if _named(folder, _LOG_FILES)]
 
 
+def lost_log_note(home: Home) -> str | None:
+    if (home.diagnostics / "bridge.log").exists() and not log_folders(home):
+        return f"Pagr has run here before, but there is no log in {home.event_log}."
+    return None
+
+
 def delete_state(home: Home, agents_files: Iterable[str] = ()) -> None:
     """`rules.toml` stays: it is the person's own writing."""
     files = (home.projects, home.policy, home.config, home.secrets, home.served, home.authority)

@@ -55,10 +55,11 @@ def test_a_rewrite_outlasts_a_restart_until_it_is_accepted(scratch):
         assert verified(pagr, "--no-gateway")["intact"]
         assert verified(pagr, expect=1)["state"] == "head_missing"
 
-        pagr.up()
+        assert "did not lead on from record" in pagr.up().stderr
         await_head(pagr, past=length)
+        assert "Run `pagr log verify`" in scratch.pagr("status").stderr
         telegram.wait_for("no longer leads on from record")
-        assert "is another" in verified(pagr, expect=1)["gateway"]["problem"]
+        assert "a different record" in verified(pagr, expect=1)["gateway"]["problem"]
         assert "pagr log accept" in DoctorReport(scratch).said("log", "problem")
         dashboard = Dashboard(pagr.sign_in_link())
         assert "Log changed" in dashboard.read("/devices")
@@ -66,11 +67,30 @@ def test_a_rewrite_outlasts_a_restart_until_it_is_accepted(scratch):
         assert "Add --yes" in scratch.pagr("log", "accept", expect=5).stderr
         scratch.pagr("log", "accept", "--yes")
         telegram.wait_for("pagr log accept")
+        assert "pagr log verify" not in scratch.pagr("status").stderr
         run = scratch.pagr("log", "verify", "--gateway")
         assert "as easy to change" in run.stdout and "was accepted at" in run.stderr
         page = dashboard.read("/devices")
         assert "Log changed" not in page and "was accepted there" in page
         dashboard.http.close()
+
+
+def test_a_log_that_was_put_back_is_said_to_be_back(scratch, tmp_path):
+    def start_on(log):
+        pagr.kill("bridge")
+        pagr.home.event_log.rename(tmp_path / f"before-{log.name}")
+        log.rename(pagr.home.event_log)
+        pagr.up()
+
+    with RunningPagr(scratch) as pagr:
+        await_head(pagr)
+        (tmp_path / "empty").mkdir(0o700)
+        start_on(tmp_path / "empty")
+        start_on(tmp_path / "before-empty")
+
+        for command, code in (("verify", 1), ("accept", 5)):
+            said = scratch.pagr("log", command, expect=code).stderr
+            assert "which it holds again" in said and "does not hold record" in said
 
 
 def test_a_gateway_elsewhere_is_asked_while_the_bridge_is_down(scratch, tmp_path):
@@ -92,12 +112,14 @@ def test_a_gateway_elsewhere_is_asked_while_the_bridge_is_down(scratch, tmp_path
         assert ask_gateway(pagr.home).kept == kept
 
         scratch.pagr("log", "accept", "--yes")
-        told = verified(pagr)["gateway"]
+        told = verified(pagr, expect=1)["gateway"]
         assert (told["state"], told["timesAccepted"]) == ("no_head", 1)
 
         Identity(pagr.home).pin(dict.fromkeys(config.server_keys, "A" * 43))
         assert "pinned key" in ask_gateway(pagr.home).error.message
 
+    assert "Pagr has run here before" in verified(pagr, expect=1)["problem"]
+    LogWriter(pagr.home.event_log)
     assert "not checked against a gateway" in scratch.pagr("log", "verify").stderr
     assert verified(pagr, "--gateway", expect=3)["gateway"]["state"] == "unreachable"
 
@@ -114,3 +136,10 @@ def test_what_the_commands_print_can_be_given_back(scratch, saved):
     log.segment.write_bytes(earlier)
     run = scratch.pagr("log", "verify", "--heads", "-", stdin=printed, expect=1)
     assert "it ends at record 1" in run.stderr
+
+
+def test_each_head_option_names_the_other(scratch):
+    file = scratch.home / "heads.txt"
+    file.write_text(head := f"1:{'a' * 64}")
+    assert "Use --heads" in scratch.pagr("log", "verify", "--head", str(file), expect=2).stderr
+    assert "use --head." in scratch.pagr("log", "verify", "--heads", head, expect=2).stderr

@@ -168,7 +168,9 @@ async def test_a_yes_after_a_summary_approves_nothing(nursery, autojump_clock, t
     chat.say(text, reply_to=reply_to)
     await trio.sleep(60)
     assert not any(map(chat.answer, asked))
-    assert chat.holding("Which one?") or chat.holding("Nothing was done.")
+    assert chat.holding("cannot be sure that your reply was for this one") or chat.holding(
+        "Nothing was done."
+    )
     await chat.exchange("yes 20")
     assert chat.answer(asked[19]).decision == "allow"
 

@@ -265,6 +265,8 @@ def which_one(pending: Sequence[Request], ended: Sequence[Request], verb: str | 
     if any(request.questions for request in pending):
         how += " For a question, send its number and then your answer."
     gone = "".join(f"\n#{request.code} has just ended." for request in ended[-MOST_LISTED:])
+    if verb and len(pending) == 1 and not ended:
+        gone = "\nPagr cannot be sure that your reply was for this one."
     return (Span(f"Which one? {how}{gone}"), *listing(pending))
 
 

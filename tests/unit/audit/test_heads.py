@@ -68,14 +68,14 @@ def compared(folder, *heads):
 
 def test_a_noted_hash_must_be_at_its_number(golden, kept):
     check = verify_chain(golden, lambda: False, [Noted(9, kept(9).hash), Noted(20, kept(21).hash)])
-    assert check.noted_at == 9 and "its record 20 is another" in check.damage.message
+    assert check.noted_at == 9 and "a different record has" in check.damage.message
 
 
 @pytest.mark.parametrize(
     ("harm", "words"),
     [
         (lambda folder: segments(folder)[-1].unlink(), "it ends at record 44."),
-        (shutil.rmtree, "it is empty or gone."),
+        (shutil.rmtree, "it is empty or gone (2 heads are missing in all)."),
         (lambda folder: (last := segments(folder)[-1]).write_bytes(last.read_bytes()[:-9]), "torn"),
     ],
 )
@@ -96,7 +96,7 @@ def test_a_torn_write_after_the_head_is_no_mismatch(golden, kept):
 
 def test_a_newer_head_does_not_excuse_an_older_one(golden, kept):
     found = compared(golden, KeptHead(20, ONE, 0), kept(47))
-    assert "its record 20 is another" in found.check.damage.message
+    assert "record 20 as" in found.check.damage.message
 
 
 def test_nothing_is_claimed_of_a_head_past_damage(golden, kept):

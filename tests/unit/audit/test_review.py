@@ -402,7 +402,7 @@ def test_golden_logs_agree_with_separate_code(cli, folder):
 
 def test_an_empty_home_stays_empty(cli, scratch_home):
     for command in ("history", "stats"):
-        assert cli(command) == (0, "No agent has asked anything yet.\n", "")
+        assert cli(command) == (0, "The log holds no request.\n", "")
     assert cli("history", "--json").out == "" and cli("stats", "--json").rows[0]["requests"] == 0
     assert list(scratch_home.iterdir()) == []
 
