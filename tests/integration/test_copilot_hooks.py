@@ -7,6 +7,7 @@ import sys
 from contextlib import asynccontextmanager
 
 import pytest
+import trio
 
 from pagr.agents.copilot.install import COPILOT
 from tests.integration.run_orders import Orders
@@ -294,6 +295,19 @@ async def test_only_a_dialog_that_is_still_open_is_announced(pagr):
         copilot.await_endings(*[("canceled", "terminal")] * 3)
 
 
+async def test_a_dialog_from_before_the_journal_was_begun_is_announced_on_leaving(pagr):
+    async with working(pagr, away=False) as copilot:
+        copilot.journal.unlink()
+        copilot.tell("notification", notification_type="permission_prompt")
+        copilot.write("permission.requested", requestId="first")
+
+        await copilot.set(away=True)
+
+        assert (await copilot.prompt())["dialogOpen"]
+        copilot.write("permission.completed", requestId="first")
+        copilot.await_endings(("canceled", "terminal"))
+
+
 async def test_with_no_journal_a_dialog_is_announced_until_the_next_hook(pagr):
     async with working(pagr) as copilot:
         copilot.journal.unlink()
@@ -301,6 +315,10 @@ async def test_with_no_journal_a_dialog_is_announced_until_the_next_hook(pagr):
         assert printed(copilot.request("bash", command="ls")) is None and pagr.endings() == []
         copilot.tell("notification", notification_type="elicitation_dialog")
         await copilot.prompt()
+        copilot.write("tool.execution_start", toolCallId="late", toolName="ask_user")
+        await trio.sleep(2)  # A journal that begins now must not announce it again.
+        assert len(pagr.events("approval.requested")) == 1
+        copilot.write("tool.execution_complete", toolCallId="late")
         copilot.ran("ask_user", {"message": "Which?"})
         copilot.await_endings(("canceled", "terminal"))
 

@@ -2,7 +2,6 @@
 
 import json
 import subprocess
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
@@ -19,7 +18,6 @@ from pagr.bridge.router import Router
 from pagr.cli.app import app
 from pagr.doctor.checks import all_checks
 from pagr.hook import pagr_hook
-from pagr.services import control
 from pagr.state.home import Home
 from pagr.system.sockets import serve_socket
 from tests.integration import test_wire
@@ -36,13 +34,6 @@ def registered(monkeypatch):
     known.register(toy.SPEC)
 
 
-def _answers(pagr):
-    """It reaches its gateway a moment before it serves its socket."""
-    with suppress(PagrError):
-        return control.call(pagr.home, "bridge", "status")
-    return None
-
-
 async def test_it_asks_through_the_hook_and_is_started(pagr, monkeypatch):
     def start_bridge(gateway):
         command = [*launch.COMMAND, "daemon", "run", "--quiet"]
@@ -50,7 +41,6 @@ async def test_it_asks_through_the_hook_and_is_started(pagr, monkeypatch):
 
     monkeypatch.setattr(test_wire.Gateway, "start_bridge", start_bridge)
     async with ordering(pagr) as orders:
-        await trio.to_thread.run_sync(wait_until, lambda: _answers(pagr), "the bridge")
         for decision, printed in [
             ("allow", "yes"),
             ("deny", "no: The user denied this through Pagr."),

@@ -3,6 +3,7 @@
 import base64
 import json
 import secrets
+import socket
 import subprocess
 from contextlib import asynccontextmanager
 from datetime import UTC, datetime, timedelta
@@ -15,7 +16,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from trio_websocket import ConnectionClosed, serve_websocket
 
 from tools.drivers.planted_secrets import leaks, planted
-from tools.drivers.scratch import PAGR
+from tools.drivers.scratch import PAGR, wait_until
 
 KEY = Ed25519PrivateKey.generate()
 DEVICE = "dev_" + "1" * 32
@@ -87,7 +88,14 @@ class Gateway:
         await self.send({"kind": "auth.challenge", "nonce": "n" * 32})
         assert json.loads(await self.link.get_message())["protocolVersion"] == 1
         await self.send({"kind": "auth.result", "ok": True} | result)
-        return await self.expect("device.hello")
+        hello = await self.expect("device.hello")
+        # A bridge can say hello before it listens for hooks.
+        await trio.to_thread.run_sync(wait_until, self._hears_hooks, "the bridge's socket")
+        return hello
+
+    def _hears_hooks(self):
+        with socket.socket(socket.AF_UNIX) as probe:
+            return probe.connect_ex(str(self.pagr.home.socket("bridge"))) == 0
 
     async def send(self, frame):
         await self.link.send_message(json.dumps(frame))

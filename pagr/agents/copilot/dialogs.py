@@ -12,7 +12,7 @@ from pagr.agents import inputs
 from pagr.agents.copilot.session import Session
 
 _LOOK_SECONDS = 0.5
-_ROW_SECONDS = 10  # A dialog's row can be written after its hook has run.
+_ROW_SECONDS = 10  # A dialog's row, or the journal itself, can be written after its hook has run.
 # With no words it is announced as a question that stays on its machine, and takes no answer.
 _UNSHOWN = Questions()
 
@@ -25,17 +25,12 @@ class Dialogs:
 
     def opened(self, session: Session) -> None:
         self.may_have_opened(session)
-        if self._port.is_away and not session.is_watched:  # With no journal, only now is it known.
-            heard = session.events_heard
-
-            def is_open() -> bool:
-                return session.events_heard == heard and session.state() != "over"
-
-            self._nursery.start_soon(self._announce, session, is_open, "next_hook")
+        if self._port.is_away and not session.journal.exists():  # Then only now is it known.
+            self._nursery.start_soon(self._announce_until_next_hook, session, session.events_heard)
 
     def may_have_opened(self, session: Session) -> None:
         session.watch_until = trio.current_time() + _ROW_SECONDS
-        if not session.is_watched and session.journal.exists():
+        if not session.is_watched:
             session.is_watched = True
             self._nursery.start_soon(self._watch, session)
 
@@ -48,8 +43,18 @@ class Dialogs:
                 told = set()
             elif untold := lasting - told:
                 told = lasting
-                await self._announce(session, _any_open(session, untold), "transcript")
+                if session.announced_at != session.events_heard:
+                    await self._announce(session, _any_open(session, untold), "transcript")
         session.is_watched = False
+
+    async def _announce_until_next_hook(self, session: Session, heard: int) -> None:
+        def is_open() -> bool:
+            return session.events_heard == heard and session.state() != "over"
+
+        session.announced_at = heard
+        await self._announce(session, is_open, "next_hook")
+        if session.announced_at == heard:
+            session.announced_at = None
 
     async def _announce(self, session: Session, is_open: Callable[[], bool], sign: str) -> None:
         waiters, request_id = self._port.waiters, secrets.token_hex(16)

@@ -22,6 +22,7 @@ class Session:
         self.events_heard = 0
         self.is_watched = False  # For dialogs: while one is open, and at least until this time.
         self.watch_until = 0.0
+        self.announced_at: int | None = None  # The event whose dialog is told without the journal.
         self.claims = Bounded[str, str](_REMEMBERED_CALLS)  # By the call's key.
         self._asked = Bounded[str, list[Waiter]](_REMEMBERED_CALLS)
 

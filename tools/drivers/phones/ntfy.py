@@ -3,6 +3,7 @@
 import json
 import re
 import subprocess
+from contextlib import suppress
 from typing import Any, Self
 
 import httpx
@@ -13,6 +14,8 @@ from tools.drivers.running_pagr import RunningPagr
 from tools.drivers.scratch import PAGR
 
 Json = dict[str, Any]
+
+_TAP_AGAIN_SECONDS = 15  # A tap that comes just as the gateway subscribes can go unheard.
 
 _PUSH_BYTES = 4000
 
@@ -64,6 +67,10 @@ class NtfyPhone(Phone):
                         self.press(self.wait_for("Tap Link"), "Link")
                     if line.startswith("Waiting"):
                         break
+                with suppress(subprocess.TimeoutExpired):
+                    adding.wait(_TAP_AGAIN_SECONDS)
+                if adding.returncode is None:
+                    self.press(self.wait_for("Tap Link"), "Link")
                 assert adding.wait(30) == 0, self.instructions
             finally:
                 adding.kill()
