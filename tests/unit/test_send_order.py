@@ -223,3 +223,17 @@ async def test_a_machine_that_only_says_its_state_wakes_no_sender(autojump_clock
     chat.store.connections.writer.set_trace_callback(queries.append)
     await trio.sleep(1)
     assert queries == []
+
+
+async def test_a_late_yes_for_one_of_two_leaves_both_in_doubt(autojump_clock, chat):
+    for _ in range(2):
+        await chat.shown(seconds=10)
+    await trio.sleep(15)
+    await chat.exchange("yes")
+    await chat.exchange("yes 1")
+    asked = await chat.shown()
+    await trio.sleep(5)
+
+    await chat.exchange("yes")
+
+    assert chat.answer(asked) is None and chat.holding("#2 has just ended")

@@ -23,7 +23,7 @@ from events.wire.reports import Ack
 from pagr.gateway.bridges import continuations, detail_orders, rule_orders, run_orders
 from pagr.gateway.bridges.envelopes import Notary
 from pagr.gateway.context import Context
-from pagr.gateway.conversation import rule_wording, wording
+from pagr.gateway.conversation import machine_wording, rule_wording, wording
 from pagr.gateway.settings import Settings
 from pagr.gateway.store.approvals import SentAnswer
 
@@ -95,7 +95,7 @@ class Orders:
 
     def acknowledge(self, ack: Ack) -> None:
         for subject, order in self._unacked.items():
-            if order.body.command_id == ack.command_id and ack.status != "accepted":
+            if order.body.command_id == ack.command_id and _is_final(order.body, ack):
                 del self._unacked[subject]
                 with self._store.transaction():
                     order.on_ack(ack)
@@ -120,9 +120,14 @@ class Orders:
         self._context.devices_changed.notify()
 
     def _removed(self, project_id: str, ack: Ack) -> None:
-        self._store.devices.end_removal(self._device_id, project_id)
+        devices = self._store.devices
+        devices.end_removal(self._device_id, project_id)
         if ack.status == "completed" or ack.error_code == "unknown_project":
-            self._store.devices.remove_project(self._device_id, project_id)
+            devices.remove_project(self._device_id, project_id)
+        for project in devices.projects(self._device_id):
+            if project.project_id == project_id:  # Whoever asked may have left the page long ago.
+                text = machine_wording.not_removed(project.display_name, _cause(ack))
+                self._context.give_notice(f"removal {project_id}", text)
         self._context.devices_changed.notify()
 
     def _answer_command(self, answer: SentAnswer) -> Body | None:
@@ -180,6 +185,13 @@ def _policy_for(settings: Settings, features: frozenset[str]) -> PublicPolicy:
         return replace(policy, send_inquiries=settings.wants_inquiries)
     timeout = min(policy.approval_timeout_seconds, RELEASED_MAX_TIMEOUT_SECONDS)
     return replace(policy, approval_timeout_seconds=timeout)
+
+
+def _is_final(command: Body, ack: Ack) -> bool:
+    """A removal that was turned away unread, as by a wrong clock, stands and is sent again."""
+    if isinstance(command, ForgetProject) and ack.status == "rejected":
+        return ack.error_code == "unknown_project"
+    return ack.status != "accepted"
 
 
 def _cause(ack: Ack) -> str:

@@ -63,6 +63,11 @@ def loss_accepted(name: str, kept: KeptHead, wall_ms: int) -> Text:
     return _about("⚠️", name, words)
 
 
+def not_removed(project: str, cause: str) -> Text:
+    said = one_line(cause, 200).rstrip(".")
+    return _about("⚠️", project, f" was not removed from Pagr. Its machine said: {said}.")
+
+
 def own_disk_full(name: str) -> Text:
     words = " has a full disk. Pagr cannot pass on requests or answers until you free some space."
     return _about("💾", name, words)
