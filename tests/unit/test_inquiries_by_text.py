@@ -163,3 +163,23 @@ async def test_words_that_are_put_another_way_answer_one_question(chat, autojump
     await trio.sleep(1.5)
     assert "your last answer again" in await chat.exchange("1 use duckdb please")
     assert chat.answer(asked) is None
+
+
+async def test_a_hasty_correction_does_not_answer_the_next_question(chat, autojump_clock):
+    asked = await chat.shown(**TWO)
+    chat.say("a")
+    await trio.sleep(1.5)
+    assert "or a correction" in await chat.exchange("b")
+    assert chat.answer(asked) is None
+
+    await chat.exchange("b")
+    assert chat.answer(asked).selections == (Selection((0,)), Selection((1,)))
+
+
+async def test_a_question_s_number_is_not_taken_for_one_of_its_labels(chat, autojump_clock):
+    sizes = Question("Which sizes?", tuple(map(Choice, "123")), takes_several=True)
+    asked = await chat.shown(inquiry=Questions((sizes,)), options=(ANSWER,))
+    assert "Which one?" in await chat.exchange("1 3")
+
+    await chat.exchange("#1 3")
+    assert chat.answer(asked).selections == (Selection((2,)),)

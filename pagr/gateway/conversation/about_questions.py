@@ -147,6 +147,8 @@ def _has_another_meaning(chat: Exchange, reply: Reply, item: Shown, meant: Seque
         return True
     numbered = _NUMBERED.fullmatch(inbound.text.strip())
     code = int(numbered[2]) if numbered else reply.code
+    if numbered and code == item.request.code and _names_a_choice(numbered[3], item):
+        return True  # To #1, "1 3" is both labels, or only the second.
     return bool(code is not None and _holder(code, others)) or _is_a_command(chat, bool(others))
 
 

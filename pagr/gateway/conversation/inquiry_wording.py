@@ -195,6 +195,6 @@ def too_early(request: Request, place: int) -> Text:
 
 def may_be_repeat(request: Request, place: int) -> Text:
     return _nothing_done(
-        f"That looks like your last answer again. If it is for question {place + 1} of"
-        f" #{request.code} too, send it once more in a few seconds."
+        f"That looks like your last answer again, or a correction. If it is for question"
+        f" {place + 1} of #{request.code}, send it once more in a few seconds."
     )

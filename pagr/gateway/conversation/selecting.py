@@ -82,8 +82,10 @@ def _may_be_repeat(chat: Exchange, item: Shown, text: str) -> bool:
     if not (is_soon and 0 < len(given) <= len(questions)):
         return False
     again = _read(text, questions[len(given) - 1])
-    is_reworded = isinstance(again, Selection) and again.words and given[-1].words
-    return again == given[-1] or bool(is_reworded)
+    if not isinstance(again, Selection):
+        return False
+    is_corrected = item.earlier and again.chosen
+    return bool(again == given[-1] or is_corrected or (again.words and given[-1].words))
 
 
 def _select(chat: Exchange, item: Shown, selection: Selection) -> None:
