@@ -1,6 +1,7 @@
 """Questions and plans are the same on every channel."""
 
 import re
+import time
 
 import pytest
 
@@ -58,6 +59,7 @@ def test_questions_come_in_turn_and_are_answered_together(pagr, chat, phone):
         assert not chat.edited(first, "The answer: Postgres").buttons
     assert hook.is_waiting
 
+    time.sleep(1)  # An answer dated like its question may have been for the one before.
     phone.say("a, c")
     assert answers(hook) == ["Postgres", "Lint, Tests"]
 

@@ -110,8 +110,9 @@ class Bench(Channel):
         self.store.runs.save(StoredRun("laptop", "chat", session))
         return session_id
 
-    def say(self, text, **fields):
-        self._inbound.append(Inbound(str(len(self._inbound)), "me", text, self.ms, **fields))
+    def say(self, text, service_ms=None, **fields):
+        at = service_ms or self.ms
+        self._inbound.append(Inbound(str(len(self._inbound)), "me", text, at, **fields))
         self._arrived.notify()
 
     async def exchange(self, text, **fields):

@@ -183,3 +183,12 @@ async def test_a_question_s_number_is_not_taken_for_one_of_its_labels(chat, auto
 
     await chat.exchange("#1 3")
     assert chat.answer(asked).selections == (Selection((2,)),)
+
+
+async def test_words_dated_like_the_next_question_do_not_answer_it(chat, autojump_clock):
+    asked = await chat.shown(**TWO)
+    await chat.exchange("a")
+    (second,) = chat.store.outbox.questions("chat", 0)
+    chat.say("#1 use duckdb", service_ms=second.service_ms)
+    await trio.sleep(5)
+    assert chat.answer(asked) is None and chat.holding("too soon to be for question 2")

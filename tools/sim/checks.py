@@ -151,7 +151,7 @@ def registered_projects_only(call: Call, trace: Trace, log: StoredLog) -> Findin
     if unknown and is_taken and not call.impostor:
         yield "Pagr took a request from a folder that is not registered"
     for entry in log.about(call.nonce, "decided"):
-        if removed and entry.written and entry.written.at.seconds > removed.seconds + 2:
+        if removed and entry.written and entry.written.at.seconds > trace.settled(removed, 2):
             yield "it was decided after its project was removed"
 
 

@@ -10,6 +10,8 @@ from tools.sim.trace import Call, Decision, Intent, Message, Order
 
 # Pagr doubts a bare reply for two minutes after a prompt ends. Later, the person names it.
 _BARE_REPLY_SECONDS = 100
+# Once all have been used, Pagr gives out again a number that has rested this long.
+_NUMBERS, _NUMBER_SECONDS = 99, 3600
 _WORDS: dict[Decision, tuple[str, ...]] = {
     "allow": ("yes", "approve", "ok", "y"),
     "deny": ("no", "deny", "n"),
@@ -72,6 +74,9 @@ class Person:
         think = chance.choice((1, 8, left + 0.5, left + 20)) * chance.random() ** 0.3
         is_quick = call.questions and chance.random() < 0.6  # Or few would get all their answers.
         await trio.sleep(chance.uniform(0, 5) if is_quick else think)
+        is_stale = self._stage.time.seconds() - call.asked.seconds > _NUMBER_SECONDS
+        if is_stale and len(self._stage.trace.calls) > _NUMBERS:
+            return
         if call.questions:
             await Choosing(self._stage, self._chat, call, part, code, ref).answer(
                 self._is_fresh(call)

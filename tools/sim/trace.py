@@ -225,6 +225,14 @@ class Trace:
     def was_steady(self, start: float, end: float) -> bool:
         return not any(since <= end and start <= until for since, until in self.upsets)
 
+    def settled(self, start: Instant, seconds: float) -> float:
+        """When that many seconds have passed with no upset."""
+        end = start.seconds + seconds
+        for since, until in sorted(self.upsets):
+            if since <= end:
+                end = max(end, until + seconds)
+        return end
+
     def in_force(self, at: Instant) -> list[Setting]:
         """The last setting that the person saw confirmed, and any still on its way."""
         made = [setting for setting in self.settings if setting.at < at]

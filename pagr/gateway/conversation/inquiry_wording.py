@@ -190,7 +190,7 @@ def on_its_way(request: Request) -> Text:
 
 def too_early(request: Request, place: int) -> Text:
     which = f"question {place + 1} of #{request.code}" if place else f"#{request.code}"
-    return _nothing_done(f"That was sent before {which} was. Answer it once you have read it.")
+    return _nothing_done(f"That came too soon to be for {which}. Answer it once you have read it.")
 
 
 def may_be_repeat(request: Request, place: int) -> Text:

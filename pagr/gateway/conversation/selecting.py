@@ -19,7 +19,7 @@ def typed(chat: Exchange, item: Shown, text: str, is_quoted: bool = False) -> No
     if _is_closed(chat, request):
         return
     selection = _read(text, request.questions[place])
-    if not came_before(item, chat.inbound):
+    if not came_before(item, chat.inbound) or (not is_quoted and _is_tied(chat, item)):
         _refuse(chat, request, inquiry_wording.too_early(request, place))
     elif not is_quoted and _may_be_repeat(chat, item, text):
         _refuse(chat, request, inquiry_wording.may_be_repeat(request, place))
@@ -69,6 +69,13 @@ def _read(text: str, question: Question) -> Selection | Misfit | None:
         return None
     # Masked before it is stored. A long one is refused, so its end need not be.
     return Selection(words=redact_words(text.strip()[: 2 * MAX_ANSWER_LENGTH + 1]))
+
+
+def _is_tied(chat: Exchange, item: Shown) -> bool:
+    """It has the date of a further question, so it may be a second answer to the one before."""
+    inbound = chat.inbound
+    is_same_date = inbound.service_ms == item.service_ms
+    return bool(item.earlier) and is_same_date and not inbound.is_numbered_like_refs
 
 
 def _may_be_repeat(chat: Exchange, item: Shown, text: str) -> bool:
