@@ -225,15 +225,15 @@ async def test_a_machine_that_only_says_its_state_wakes_no_sender(autojump_clock
     assert queries == []
 
 
-async def test_a_late_yes_for_one_of_two_leaves_both_in_doubt(autojump_clock, chat):
+@pytest.mark.parametrize("late", ["yes", "yes 1", "no 2"])
+async def test_a_late_reply_leaves_its_request_in_doubt(autojump_clock, chat, late):
     for _ in range(2):
         await chat.shown(seconds=10)
     await trio.sleep(15)
-    await chat.exchange("yes")
-    await chat.exchange("yes 1")
+    assert "had already ended" in await chat.exchange(late)
     asked = await chat.shown()
     await trio.sleep(5)
 
     await chat.exchange("yes")
 
-    assert chat.answer(asked) is None and chat.holding("#2 has just ended")
+    assert chat.answer(asked) is None and chat.holding("#1 has just ended.\n#2 has just ended.")

@@ -97,7 +97,8 @@ class Agents:
                     self._stage.time.now(),
                     Hook(self._stage, self._bridge, self._clock, first),
                 )
-                if await hook.report("SessionEnd"):
+                # A bridge whose log has failed can no more record it than one that is down.
+                if await hook.report("SessionEnd") and self._bridge.is_well:
                     trace.session_ends.append(SessionEnd(session, sent, self._stage.time.now()))
                 await trio.sleep(1)
             await trio.sleep(chance.choice((0, 0, 1, 21)))

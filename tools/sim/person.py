@@ -57,7 +57,7 @@ class Person:
             await self._answer(message.call, message.part, message.code, ref)
         elif message.text.startswith("Which one? Reply with its number") and self._unclear:
             (call, decision, number), self._unclear = self._unclear, None
-            if ("to approve it" in message.text) == (decision == "allow"):
+            if ("to approve it" if decision == "allow" else "to deny it") in message.text:
                 self._send(call, decision, number)
 
     async def _answer(self, call: Call, part: int, code: str, ref: str) -> None:

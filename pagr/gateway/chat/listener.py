@@ -96,7 +96,9 @@ class Listener:
                 for bridge in context.online.values():
                     bridge.notify()
             case effects.MarkReplied(approval_id):
-                store.outbox.mark_replied(kind, approval_id, inbound.position)
+                asked = store.approvals.find(approval_id)
+                is_late = not (asked and asked.is_pending(context.now_ms()))
+                store.outbox.mark_replied(kind, approval_id, inbound.position, is_late)
             case effects.MarkRunTalk():
                 store.asides.note(kind, "run_talk", context.now_ms())
             case effects.MarkBareYes():

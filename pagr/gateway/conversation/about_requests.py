@@ -115,8 +115,7 @@ def answer(chat: Exchange, bound: Bound) -> None:
     lacks_rule = bound.decision == NEVER.id and not request.decision_of(NEVER.id)
     if lacks_rule:
         bound = bound._replace(decision=DENY.id)
-    if not bound.is_guess:  # Or its own late answer could land on the next request.
-        chat.do(MarkReplied(request.id))
+    chat.do(MarkReplied(request.id))
     match obstacle_to(request, bound.decision, "text", earlier, facts.settings, facts.now_ms):
         case "ended":
             chat.say(wording.too_late(request), f"late {request.id}")

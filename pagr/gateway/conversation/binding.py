@@ -30,7 +30,6 @@ class Bound(NamedTuple):
     request: Request
     decision: str  # The id of an option.
     message: str | None
-    is_guess: bool = False  # It could as well be about another that has ended.
 
 
 class Doubt(NamedTuple):
@@ -95,9 +94,7 @@ def bind(
     ended = tuple(item.request for item in meant if not item.request.is_pending(now_ms))
     if len(ended) < len(meant):
         return ask(ended)
-    if seen and not pending:
-        return Bound(seen[-1].request, chosen, None, is_guess=len(meant) > 1)
-    return NoMatch(pending)
+    return Bound(seen[-1].request, chosen, None) if seen and not pending else NoMatch(pending)
 
 
 def read_choice(text: str, question: WhichOne | None, shown: Sequence[Shown]) -> Reply | None:

@@ -72,7 +72,7 @@ class Shown(NamedTuple):
     ref: str | None
     sent_ms: int | None
     service_ms: int | None  # When it was sent by the service's clock, which also dates replies.
-    replied: int | None  # The `position` of the latest reply that was about it.
+    replied: int | None  # The `position` of the latest reply about it, if any came in time.
     copies: int = 1  # How many sends may have arrived. Only the last one has a known time.
     earlier: Selections = ()  # This chat's answers so far. The prompt is the next question's.
 

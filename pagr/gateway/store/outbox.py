@@ -169,8 +169,12 @@ class Outbox:
     def give_up(self, channel: str, approval_id: str) -> None:
         self._set(channel, approval_id, "due_ms = NULL")
 
-    def mark_replied(self, channel: str, approval_id: str, position: int) -> None:
-        self._set(channel, approval_id, "replied = max(ifnull(replied, 0), ?)", position)
+    def mark_replied(
+        self, channel: str, approval_id: str, position: int, is_late: bool = False
+    ) -> None:
+        """What ended unanswered stays so: one late reply does not show that no other will come."""
+        so_far = "replied" if is_late else "ifnull(replied, 0)"
+        self._set(channel, approval_id, f"replied = max({so_far}, ?)", position)
 
     def mark_unreplied(self, channel: str, approval_id: str) -> None:
         self._set(channel, approval_id, "replied = NULL")
