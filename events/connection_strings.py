@@ -4,17 +4,16 @@ import re
 from collections.abc import Iterator
 
 from events.edits import Span
+from events.patterns import lazily
 
-_USER = re.compile(r"""://[^\s/:'"`;|&?#\[]{0,256}+:|\bjdbc:oracle:\w{3,4}:[\w$#]{1,128}+/""")
-_GO_DSN = re.compile(r"""(?<![^\s='"/])[\w.-]{1,64}+:(?!//)(.{1,256}?)@(?:tcp\(|unix\(|/)""")
-_HOST = re.compile(
-    r"""@((?://)?[\w.\0${}%-]*+|\[[\w:]++\])(:[\w\0${}]++)?(?=[/?,;:('"\\)`\s]|\Z)"""
-)
-_PORT = re.compile(r"[\d\0]{1,5}+[/?;,\s]")
-_NO_QUERY = re.compile(r"\d++/[^\s?@]{1,256}+@")
-_END_IN_PROSE = re.compile(r"""[\s'"`;|<>()]|\$[({A-Z]|&&""")
-_END_IN_AN_ARGUMENT = re.compile(r"\n|\w://")
-_DATABASE = re.compile(r"(?:postgres(?:ql)?|mysql|mariadb|mongodb|srv|rediss?|amqps?)\Z")
+_USER = lazily(r"""://[^\s/:'"`;|&?#\[]{0,256}+:|\bjdbc:oracle:\w{3,4}:[\w$#]{1,128}+/""")
+_GO_DSN = lazily(r"""(?<![^\s='"/])[\w.-]{1,64}+:(?!//)(.{1,256}?)@(?:tcp\(|unix\(|/)""")
+_HOST = lazily(r"""@((?://)?[\w.\0${}%-]*+|\[[\w:]++\])(:[\w\0${}]++)?(?=[/?,;:('"\\)`\s]|\Z)""")
+_PORT = lazily(r"[\d\0]{1,5}+[/?;,\s]")
+_NO_QUERY = lazily(r"\d++/[^\s?@]{1,256}+@")
+_END_IN_PROSE = lazily(r"""[\s'"`;|<>()]|\$[({A-Z]|&&""")
+_END_IN_AN_ARGUMENT = lazily(r"\n|\w://")
+_DATABASE = lazily(r"(?:postgres(?:ql)?|mysql|mariadb|mongodb|srv|rediss?|amqps?)\Z")
 _MAX_PASSWORD = 256
 
 

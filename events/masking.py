@@ -9,7 +9,7 @@ from itertools import islice
 
 from events.connection_strings import address_passwords
 from events.edits import Span, TrackedText, merged
-from events.patterns import LazyPattern
+from events.patterns import lazily
 from events.secret_signs import (
     has_long_word,
     is_expression,
@@ -34,7 +34,7 @@ class _Clues:
 
     def __init__(self, words: str, followed: dict[str, str]) -> None:
         clues = dict.fromkeys(words.split("|"), "") | followed
-        self._patterns = {word: re.compile(re.escape(word) + rest) for word, rest in clues.items()}
+        self._patterns = {word: lazily(re.escape(word) + rest) for word, rest in clues.items()}
 
     def are_in(self, lower: str) -> bool:
         for word in self._patterns:
@@ -72,7 +72,7 @@ _INTRODUCTION_CLUES = _Clues(
         r"""\w{0,6}(?:[=:'"\\]|[ \t][='])""",
     ),
 )
-_KNOWN_SHAPE = LazyPattern(
+_KNOWN_SHAPE = lazily(
     r"""(?<![A-Za-z0-9_-])(?:
         gh[pousr]_[A-Za-z0-9]{16,} | github_pat_\w{20,} | glpat-[\w-]{16,}
       | sk-(?=[\w-]{0,200}[0-9A-Z])[\w-]{20,} | [sr]k_(?:live|test)_\w{8,} | whsec_\w{16,}
@@ -82,12 +82,12 @@ _KNOWN_SHAPE = LazyPattern(
     ) | (?<![0-9])[0-9]{6,12}:[\w-]{34,}""",
     re.VERBOSE | re.ASCII,
 )
-_PRIVATE_KEY = LazyPattern(
+_PRIVATE_KEY = lazily(
     r"(-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----(?:\s|\\n)++)"
     r"(?:[A-Za-z0-9+/=]{16,}+(?:\s|\\n)*+)++(?:[A-Za-z0-9+/]{1,15}+=++(?:\s|\\n)*+)?"
 )
 _PLAIN = r"""[^\s'"`$;|&<>()\\]"""
-_BY_POSITION = LazyPattern(
+_BY_POSITION = lazily(
     r"(https?://)[\w-]{20,256}+(?=@)"
     rf"|(hooks\.slack\.com/services/|discord\.com/api/webhooks/){_PLAIN}++"
     rf"|((?i:\bbearer|authorization['\"]?: *+['\"]?(?:basic|token)) ++)(?=[^\s]{{4}})"
@@ -103,7 +103,7 @@ _NAME = (
     r"|[_-]pat|credentials?|cookie|(?:api|access|private|secret|auth|account)[_-]?key|_key(?:_base)?"
     r"|[_-]auth|signature(?!:)|(?<=[?&])(?:sig|key))"
 )
-_INTRODUCTION = re.compile(
+_INTRODUCTION = lazily(
     rf"""{_NAME}(?:=(?!=)|\\?['"][ \t]{{0,8}}[:=][ \t]{{0,8}}|:[ \t]{{1,8}}(?=\S{{8}})"""
     r"""(?![A-Za-z]*+[\s'"])|[ \t]=[ \t](?=['"]))"""
     r"|--(?<![\w-]--)(?<!set --)(?!no-|with-)"
@@ -115,13 +115,13 @@ _INTRODUCTION = re.compile(
     r"|(?i:_(?:secret_access_key|session_token|authtoken) (?=\S{16}))"
     r"""|(?i:(?:password|identified by) (?=')|set_?password\((?=['"]))"""
 )
-_VALUE = LazyPattern(rf"""(\\?['"]|)({_PLAIN}++)""")
+_VALUE = lazily(rf"""(\\?['"]|)({_PLAIN}++)""")
 # Behind the quotes of a string within a string, as in '"'"'value'"'"' or '\''value'\''.
-_NESTED_VALUE = LazyPattern(rf"""[\\'"]{{3,64}}+({_PLAIN}++)""")
-_SECRET_ASSIGNMENT = LazyPattern(rf"""(?:TOKEN|SECRET|PASSWORD|_KEY)=[\\'"]{{0,64}}+({_PLAIN}++)""")
-_QUOTED_VALUE = LazyPattern(r"""(')([^'\n]{1,512}+)'|(")((?:[^"\n`$\\]|\\["\\]){1,512}+)["]""")
-_OPEN_SUBSTITUTION = LazyPattern(r"""sed [^\n]*['" ;]s([/#])(?:(?!\1).)*+(?:\1(?:(?!\1).)*+)?\Z""")
-_QUOTING = re.compile(r"""\\.|'[^']*+'?|"(?:[^"\\]++|\\.)*+"?|(?<!\S)#[^\n]*+|<<""", re.DOTALL)
+_NESTED_VALUE = lazily(rf"""[\\'"]{{3,64}}+({_PLAIN}++)""")
+_SECRET_ASSIGNMENT = lazily(rf"""(?:TOKEN|SECRET|PASSWORD|_KEY)=[\\'"]{{0,64}}+({_PLAIN}++)""")
+_QUOTED_VALUE = lazily(r"""(')([^'\n]{1,512}+)'|(")((?:[^"\n`$\\]|\\["\\]){1,512}+)["]""")
+_OPEN_SUBSTITUTION = lazily(r"""sed [^\n]*['" ;]s([/#])(?:(?!\1).)*+(?:\1(?:(?!\1).)*+)?\Z""")
+_QUOTING = lazily(r"""\\.|'[^']*+'?|"(?:[^"\\]++|\\.)*+"?|(?<!\S)#[^\n]*+|<<""", re.DOTALL)
 
 
 def mask_secrets(text: str) -> str:
@@ -209,7 +209,7 @@ class Masker:
         return True
 
 
-def _matches(pattern: LazyPattern, text: str, lines: list[Span]) -> Iterator[re.Match[str]]:
+def _matches(pattern: re.Pattern[str], text: str, lines: list[Span]) -> Iterator[re.Match[str]]:
     for start, end in lines:
         yield from pattern.finditer(text, start, end)
 

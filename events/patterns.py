@@ -1,32 +1,20 @@
-"""Regular expressions that few requests need. Compiling them all would slow every start."""
+"""Regular expressions that wait for their first use. Compiling them all would slow every start."""
 
 import re
-import sys
-from collections.abc import Iterator
-from functools import cached_property
+from typing import Any, cast
 
 
-class LazyPattern:
-    """Compiled on first use."""
+def lazily(source: str, flags: int = 0) -> re.Pattern[str]:
+    """Use its methods: the functions of `re` do not take it for a pattern."""
+    return cast(re.Pattern[str], Uncompiled(source, flags))
 
-    def __init__(self, source: str, flags: int = 0) -> None:
-        self._source = source
+
+class Uncompiled:
+    def __init__(self, source: str, flags: int) -> None:
+        self.pattern = source
         self._flags = flags
 
-    @cached_property
-    def compiled(self) -> re.Pattern[str]:
-        return re.compile(self._source, self._flags)
-
-    def search(self, text: str, start: int = 0, end: int = sys.maxsize) -> re.Match[str] | None:
-        return self.compiled.search(text, start, end)
-
-    def match(self, text: str, start: int = 0) -> re.Match[str] | None:
-        return self.compiled.match(text, start)
-
-    def fullmatch(self, text: str) -> re.Match[str] | None:
-        return self.compiled.fullmatch(text)
-
-    def finditer(
-        self, text: str, start: int = 0, end: int = sys.maxsize
-    ) -> Iterator[re.Match[str]]:
-        return self.compiled.finditer(text, start, end)
+    def __getattr__(self, name: str) -> Any:
+        found = getattr(re.compile(self.pattern, self._flags), name)
+        setattr(self, name, found)
+        return found

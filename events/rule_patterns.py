@@ -4,6 +4,8 @@ import re
 import shlex
 from typing import NamedTuple
 
+from events.patterns import lazily
+
 MAX_PATTERN_LENGTH = 200
 
 LOCAL_WORK = "@local-work"
@@ -20,15 +22,15 @@ PRESETS = {
     WEB_SEARCH: ("an agent's web searches, but not fetching a page",),
 }
 
-_QUOTED = re.compile(r"""'[^']*'|"[^"]*"|\\.""")
-_SHELL_SYNTAX = re.compile(r"[|;&<>`$()]")
-_AND_THE_REST = re.compile(r"(?: \*|:\*| …| \.\.\.)\Z")
-_ASSIGNMENT = re.compile(r"\w+=")
-_URL = re.compile(r"https?://([^/?#]+)/?")
-_HOST = re.compile(r"(?:\*\.)?[a-z0-9-]+(?:\.[a-z0-9-]+)+|localhost", re.IGNORECASE)
-_TOOL = re.compile(r"mcp__[\w.*-]+|[A-Za-z][\w.-]*")
-_GLOB = re.compile(r"[*?\[]")
-_PATH = re.compile(r".*[./*?].*|[A-Z]\w*")  # `docker` is a command, though a folder has that name.
+_QUOTED = lazily(r"""'[^']*'|"[^"]*"|\\.""")
+_SHELL_SYNTAX = lazily(r"[|;&<>`$()]")
+_AND_THE_REST = lazily(r"(?: \*|:\*| …| \.\.\.)\Z")
+_ASSIGNMENT = lazily(r"\w+=")
+_URL = lazily(r"https?://([^/?#]+)/?")
+_HOST = lazily(r"(?:\*\.)?[a-z0-9-]+(?:\.[a-z0-9-]+)+|localhost", re.IGNORECASE)
+_TOOL = lazily(r"mcp__[\w.*-]+|[A-Za-z][\w.-]*")
+_GLOB = lazily(r"[*?\[]")
+_PATH = lazily(r".*[./*?].*|[A-Z]\w*")  # `docker` is a command, though a folder has that name.
 
 
 class Pattern(NamedTuple):

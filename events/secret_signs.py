@@ -3,10 +3,10 @@
 import re
 
 from events.edits import Span
-from events.patterns import LazyPattern
+from events.patterns import lazily
 
-_CAMEL_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
-_SECRET_NAME = re.compile(
+_CAMEL_HUMP = lazily(r"(?<=[a-z0-9])(?=[A-Z])")
+_SECRET_NAME = lazily(
     r"""(?: token | secret | pass(?:word|wd|phrase|code) | credentials?
       | (?:store|key|require|db|admin|root|user)pass
       | (?<![a-z])(?:pass|pwd|pw|psk|creds|cookies?|jwt|bearer|authorization) | masterauth
@@ -16,8 +16,8 @@ _SECRET_NAME = re.compile(
     )(?:_?(?:\d|confirmation|value|string|b64|base64|plaintext))?\Z""",
     re.VERBOSE,
 )
-_SWITCH = re.compile(r"(?:no|with|without|ask|skip|show|use|prompt|print|is|has|max|min)_")
-_NOT_SECRET = LazyPattern(
+_SWITCH = lazily(r"(?:no|with|without|ask|skip|show|use|prompt|print|is|has|max|min)_")
+_NOT_SECRET = lazily(
     r"(?i:true|false|null|none|nil|undefined|yes|no)|\d{1,3}|[-*.…]*+|\$\{?[A-Z_]++\}?|<[\w -]++>"
     r"|(?:\.\.?|~)/.*|/(?:[a-z]{3,12}|Users)(?:/[\w./ -]*+)?|(?:file|op)://.*"
     r"|@(?:-|[\w-]*+[./][\w./-]*+)"
@@ -25,7 +25,7 @@ _NOT_SECRET = LazyPattern(
     r"|\[\d++ (?:line|char).*",
     re.DOTALL,
 )
-_CODE = LazyPattern(
+_CODE = lazily(
     r"""[a-z_]{3}\((?:['"][^()]{0,200}+|[a-z_.]{0,40}+)\)"""  # A call.
     r"|\$\([a-z./][^()]{0,200}+\)|`[a-z./][^` ]{0,200}+ [^`]{0,200}+`|[#$]\{[\w ]{1,40}+[}.(:]"
     r"|(?:\A|[;|&\n]) ?[a-z][a-z0-9-]{1,20}+ (?:--?[a-z]|[/~]|\.\.?/|https?:)"  # A command line.
@@ -33,28 +33,28 @@ _CODE = LazyPattern(
     r"|(?i:\b(?:(?:drop|alter|truncate) (?:table|database|schema|user)|delete from|insert into"
     r"|update \w{1,64}+ set|flush(?:all|db))\b)"
 )
-_EXPRESSION = LazyPattern(
+_EXPRESSION = lazily(
     r"""[a-z_][A-Za-z_.]{0,80}+(?:\(|\[['"a-z])|(?:os|process|self|settings|config|env)\.[A-Za-z]"""
 )
-_KEY_LIKE = LazyPattern(r"(?=\D*+\d)(?:(?=[^a-z]*+[a-z])(?=[^A-Z]*+[A-Z])[\w+=-]{12,}|[^\W_]{16,})")
+_KEY_LIKE = lazily(r"(?=\D*+\d)(?:(?=[^a-z]*+[a-z])(?=[^A-Z]*+[A-Z])[\w+=-]{12,}|[^\W_]{16,})")
 
-_LONG_RUN = re.compile(r"[\w+/-]{20,}+={0,2}", re.ASCII)
-_SYLLABLE = re.compile(r"[A-Z]?[a-z]++|[A-Z]+(?![a-z])|[0-9]++")
-_PLAIN_WORD = re.compile(r"(?:\A|[/_-])(?:[a-z]{4,}+|[A-Z]{5,}+|[A-Z][a-z]{4,}+)(?![^/_-])")
-_CAPITALISED_WORD = re.compile(r"[A-Z](?=[a-z]{0,2}[aeiou])[a-z]{3,}+")
-_UNBROKEN = re.compile(r"[A-Za-z0-9]{24,}+")
-_HEX = re.compile(r"(?:0x)?[0-9a-fA-F]++")
+_LONG_RUN = lazily(r"[\w+/-]{20,}+={0,2}", re.ASCII)
+_SYLLABLE = lazily(r"[A-Z]?[a-z]++|[A-Z]+(?![a-z])|[0-9]++")
+_PLAIN_WORD = lazily(r"(?:\A|[/_-])(?:[a-z]{4,}+|[A-Z]{5,}+|[A-Z][a-z]{4,}+)(?![^/_-])")
+_CAPITALISED_WORD = lazily(r"[A-Z](?=[a-z]{0,2}[aeiou])[a-z]{3,}+")
+_UNBROKEN = lazily(r"[A-Za-z0-9]{24,}+")
+_HEX = lazily(r"(?:0x)?[0-9a-fA-F]++")
 # How GitHub, Stripe and model providers write an object's id, and how a checksum is written.
-_ID = LazyPattern(
+_ID = lazily(
     r"[A-Z]{1,6}_[kl][A-Za-z]|MD[A-Za-z0-9]{1,2}[O6]|sha\d{1,3}-|AAAA[BCE]|(?:toolu|msg|req|call"
     r"|resp|run|thread|asst|session|chatcmpl|file|org|user|team|prj|dpl|cus|sub|price|prod|acct|evt"
     r"|pi|pm|ch|in|cs)[_-](?!.{0,40}_secret_)"
 )
-_CALLED_AN_ID = LazyPattern(
+_CALLED_AN_ID = lazily(
     r"(?:(?:(?<![a-zA-Z])(?i:id|uuid|sha\d*|hash|digest|checksum|commit|rev|etag|cursor|after|h1)"
     r"""|[a-z]I[dD])s?[\\'"]{0,2}[ =:]{1,3}[\\'"]{0,2}|base64,|[~*]|\w\.)\Z"""
 )
-_EXTENSION = re.compile(r"\.[a-z]{1,5}\b")
+_EXTENSION = lazily(r"\.[a-z]{1,5}\b")
 _IN_A_RUN = bytes(
     ord("x" if chr(byte).isalnum() or chr(byte) in "+/_-" else " ") for byte in range(128)
 ).ljust(256)

@@ -1,6 +1,5 @@
 """From an action to its verdict. Nothing here touches a disk or a clock."""
 
-import re
 from collections.abc import Iterator
 
 from actors.classifier import preview
@@ -28,6 +27,7 @@ from events.actions import (
 from events.base import ActionType
 from events.edits import Span
 from events.facts import Facts
+from events.patterns import lazily
 from events.roots import Resolve
 from events.verdict import Hints, Reason, Verdict
 
@@ -50,7 +50,7 @@ _ACCESS: dict[FileOp, Access] = {
     "edit": "create",
     "delete": "delete",
 }
-_HOST = re.compile(r"\w+://([^/?#\s]*)")
+_HOST = lazily(r"\w+://([^/?#\s]*)")
 
 
 class Judge(Interpreter):

@@ -2,7 +2,6 @@
 
 import json
 import posixpath
-import re
 from functools import lru_cache
 from typing import cast
 
@@ -26,15 +25,16 @@ from events.actions import (
 )
 from events.edits import TrackedText
 from events.facts import Fact, Facts, PathKind
+from events.patterns import lazily
 from events.verdict import Evidence, Verdict
 
 _ACTION_BYTES = 18_000
 _FACT_BYTES = 12_000
 _PLACE_BYTES = 2_000
 _ITEM_BYTES = 32  # The JSON around a file or a fact.
-_SURROGATE = re.compile("[\ud800-\udfff]")
-_HEREDOC_OPENING = re.compile(r"<<.*")
-_PARTIAL_WORD = re.compile(r"\S{1,512}\Z")
+_SURROGATE = lazily("[\ud800-\udfff]")
+_HEREDOC_OPENING = lazily(r"<<.*")
+_PARTIAL_WORD = lazily(r"\S{1,512}\Z")
 
 Answer = str | tuple[str, ...] | None
 

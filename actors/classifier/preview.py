@@ -13,6 +13,7 @@ from events.actions import Action, Place, RunCommand, UseTool
 from events.base import Tier
 from events.containment import is_under
 from events.edits import Span, TrackedText, merged
+from events.patterns import lazily
 from events.redaction import WINDOW, Redactor
 from events.roots import Resolve
 from events.text import make_visible, one_line, utf16_length, utf16_prefix, visible
@@ -21,7 +22,7 @@ from events.verdict import MAX_PREVIEW_UNITS, Marks, Reason
 MAX_PART_LENGTH = 200
 _MAX_PATH_LENGTH = 80
 _MAX_DECIDING_UNITS = 600
-_PADDING = re.compile(r"[ \t]{40,}|\n(?:[ \t]*+\n){5,}")
+_PADDING = lazily(r"[ \t]{40,}|\n(?:[ \t]*+\n){5,}")
 
 
 class RequestRedactor(Redactor):

@@ -4,7 +4,7 @@ import re
 import string
 
 from actors.classifier.credentials import programs, stores
-from events.patterns import LazyPattern
+from events.patterns import lazily
 from events.secret_signs import lower_ascii, names_a_secret
 
 _ENDING = (
@@ -18,31 +18,29 @@ _STEMS = (
     "|secure|--private"
 )
 _EACH_STEM = _STEMS.split("|")
-_NAME = re.compile(rf"(?:{_STEMS}){_ENDING}({_INTRODUCES})?")
+_NAME = lazily(rf"(?:{_STEMS}){_ENDING}({_INTRODUCES})?")
 _OTHERS = {
-    "identified ": LazyPattern("identified (?:by|with|as) "),
-    "cookie:": LazyPattern("cookie:"),
-    "authorization:": LazyPattern("authorization:"),
-    "h ": LazyPattern(
-        r"""h (?<=[-sl]h )\$?['"]?[\w-]{0,40}?(?:auth|token|key|secret|pass)[\w-]*+:"""
-    ),
-    "crypt": LazyPattern(r"crypt(?:\(|\.hash)"),
-    "hash": LazyPattern(r"hash(?:::make|pw)"),
-    "user(": LazyPattern(r"create_(?:super)?user\("),
-    "login": LazyPattern(r"""login(?:\(['"]| [^\n]{0,200}?<)|\|[^\n|]{1,60}? login\b"""),
-    "authenticate(": LazyPattern(r"""authenticate\(['"]"""),
-    "stdin": LazyPattern(r"(?:pass|token|secret|key)[a-z]{0,6}-?stdin|stdin-?pass"),
-    "@": LazyPattern(r"://[^\s/:]{0,256}+:[^\n]{1,256}?@|@(?:tcp\(|unix\(|/\w)|jdbc:"),
+    "identified ": lazily("identified (?:by|with|as) "),
+    "cookie:": lazily("cookie:"),
+    "authorization:": lazily("authorization:"),
+    "h ": lazily(r"""h (?<=[-sl]h )\$?['"]?[\w-]{0,40}?(?:auth|token|key|secret|pass)[\w-]*+:"""),
+    "crypt": lazily(r"crypt(?:\(|\.hash)"),
+    "hash": lazily(r"hash(?:::make|pw)"),
+    "user(": lazily(r"create_(?:super)?user\("),
+    "login": lazily(r"""login(?:\(['"]| [^\n]{0,200}?<)|\|[^\n|]{1,60}? login\b"""),
+    "authenticate(": lazily(r"""authenticate\(['"]"""),
+    "stdin": lazily(r"(?:pass|token|secret|key)[a-z]{0,6}-?stdin|stdin-?pass"),
+    "@": lazily(r"://[^\s/:]{0,256}+:[^\n]{1,256}?@|@(?:tcp\(|unix\(|/\w)|jdbc:"),
 }
-_NAME_AND_VALUE = LazyPattern(r"""(?:token|secret|password|api_?key)[\]'"]{1,3}, ?['"]""")
-_TWO_STRINGS = re.compile(r""",(?<=[\]'"],) ?['"]""")  # Far quicker to look for.
+_NAME_AND_VALUE = lazily(r"""(?:token|secret|password|api_?key)[\]'"]{1,3}, ?['"]""")
+_TWO_STRINGS = lazily(r""",(?<=[\]'"],) ?['"]""")  # Far quicker to look for.
 _SEPARATORS = bytes(
     byte if chr(byte).isalnum() or chr(byte) in "_-." else ord(" ") for byte in range(128)
 ).ljust(256)
 _NAME_CHARACTERS = string.ascii_lowercase + string.digits + "_.-"
-_NO_LITERAL = re.compile(r"""["]?\$(?:\(|\w++"?(?:\s|\Z))| ?\d{1,3}\b[,\s]""")
-_COMMAND_START = re.compile(r"&& |\| ")
-_PROSE_WORD = re.compile(r" (?:the|to|for|and|of|is|with|that|when|in|must|if) ")
+_NO_LITERAL = lazily(r"""["]?\$(?:\(|\w++"?(?:\s|\Z))| ?\d{1,3}\b[,\s]""")
+_COMMAND_START = lazily(r"&& |\| ")
+_PROSE_WORD = lazily(r" (?:the|to|for|and|of|is|with|that|when|in|must|if) ")
 _NEARBY = 120
 
 

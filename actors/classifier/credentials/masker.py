@@ -1,21 +1,21 @@
 """Masking a command by its words, and then whatever else is shown or kept of the request."""
 
-import re
 from collections.abc import Callable, Iterator
 
 from actors.classifier.credentials.search import find_secrets, find_secrets_in_json
 from actors.classifier.credentials.spelling import Spelled
 from events.edits import Edit, TrackedText, merged
 from events.masking import MASK, Masker
+from events.patterns import lazily
 from events.secret_signs import may_be_secret
 
 _MAX_READ = 24_000  # Well past all that is shown or kept, so that no secret there is cut in two.
 _MAX_EXCERPTED = 64
-_LITERAL = re.compile(r"[^\0]++")
-_PORTS = re.compile(r"(?:[\d.]++:)?\d{2,5}:\d{2,5}")
+_LITERAL = lazily(r"[^\0]++")
+_PORTS = lazily(r"(?:[\d.]++:)?\d{2,5}:\d{2,5}")
 _QUOTING = "'\"\\"
 _NO_QUOTING = str.maketrans("", "", _QUOTING)
-_FRAGMENT = re.compile(r"[^\W_]{4,}+")
+_FRAGMENT = lazily(r"[^\W_]{4,}+")
 
 
 class CommandMasker(Masker):

@@ -11,21 +11,20 @@ A `command` is a program and words that follow it, in order, with `|` between al
 `part` picks the secret out of such a value, if it is not all of it.
 """
 
+import re
 from typing import NamedTuple
 
-from events.patterns import LazyPattern
+from events.patterns import lazily
 
-AFTER_COLON = LazyPattern(r"(?s)\A[^:]*+:(?!//)(.+)")
-AFTER_PERCENT = LazyPattern(r"(?s)\A[^%]*+%(.+)")
-AFTER_EQUALS = LazyPattern(r"(?s)\A[^=]*+=(.+)")
-COOKIES = LazyPattern(r"(?s)(?:\A|; ?)[^=;\s]++=((?:[^;]++|;(?! ?[^=;\s]{1,64}+=|\Z))++)")
-ORACLE_LOGIN = LazyPattern(
-    r"(?s)\A(?:userid=)?\w++/(.+(?=@[\w./:-]++(?: as \w++)?\Z)|.+(?= as )|.+)"
-)
-PROXY_LOGIN = LazyPattern(r"(?s)\A[^:]*+:(?!//)(.+)@")
-DSN = LazyPattern(r"(?:\A|,)p=([^,]+)")
-NOT_A_SETTING = LazyPattern(r"(?s)\A(?=\D*+\d)(?=[^A-Za-z]*+[A-Za-z])[^/:]{12,}\Z")
-REDIS_PASSWORD = LazyPattern(r"(?s)\A[>#](.+)")
+AFTER_COLON = lazily(r"(?s)\A[^:]*+:(?!//)(.+)")
+AFTER_PERCENT = lazily(r"(?s)\A[^%]*+%(.+)")
+AFTER_EQUALS = lazily(r"(?s)\A[^=]*+=(.+)")
+COOKIES = lazily(r"(?s)(?:\A|; ?)[^=;\s]++=((?:[^;]++|;(?! ?[^=;\s]{1,64}+=|\Z))++)")
+ORACLE_LOGIN = lazily(r"(?s)\A(?:userid=)?\w++/(.+(?=@[\w./:-]++(?: as \w++)?\Z)|.+(?= as )|.+)")
+PROXY_LOGIN = lazily(r"(?s)\A[^:]*+:(?!//)(.+)@")
+DSN = lazily(r"(?:\A|,)p=([^,]+)")
+NOT_A_SETTING = lazily(r"(?s)\A(?=\D*+\d)(?=[^A-Za-z]*+[A-Za-z])[^/:]{12,}\Z")
+REDIS_PASSWORD = lazily(r"(?s)\A[>#](.+)")
 
 
 def word_set(words: str) -> frozenset[str]:
@@ -35,7 +34,7 @@ def word_set(words: str) -> frozenset[str]:
 class Position(NamedTuple):
     command: str
     places: str
-    part: LazyPattern | None = None
+    part: re.Pattern[str] | None = None
 
 
 _MYSQL = "mysql|mysqldump|mysqladmin|mysqlimport|mysqlcheck|mysqlshow|mysqlpump|mysqlsh|mysqlbinlog"
@@ -76,7 +75,7 @@ POSITIONS = (
     Position("http|https|xh|xhs|httpie|hey|oha", "-a", AFTER_COLON),
     Position("http|https|xh|xhs bearer", "-a"),
     Position("hurl|k6", "-u --user", AFTER_COLON),
-    Position("lftp", "-u", LazyPattern(r"(?s),(.+)")),
+    Position("lftp", "-u", lazily(r"(?s),(.+)")),
     Position("sshpass|ncftp|ncftpget|ncftpput|evil-winrm|rdesktop", "-p"),
     Position("plink|pscp|psftp|putty", "-pw"),
     Position("xfreerdp|xfreerdp3|wlfreerdp", "/p:+"),
@@ -144,7 +143,7 @@ POSITIONS = (
     # Accounts
     Position("sudo -S|--stdin|-kS|-Sk|-Sv", "<1"),
     Position("su|passwd|smbpasswd|vncpasswd|saslpasswd2|htpasswd|mkpasswd", "<"),
-    Position("chpasswd", "<", LazyPattern(r"(?m)^[^:\n]*+:(.+)")),
+    Position("chpasswd", "<", lazily(r"(?m)^[^:\n]*+:(.+)")),
     Position("useradd|usermod|groupadd", "-p"),
     Position("htpasswd -b|-bc|-cb|-nb|-bn|-bB|-Bb|-nbB|-Bbn|-bnB|-Bbc|-bcB|-cbB|-nbm|-bm", "$"),
     Position("mkpasswd", "$"),

@@ -1,15 +1,15 @@
 """Applying the table of positions to one command."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
 from actors.classifier.credentials.positions import POSITIONS, Position, word_set
 from actors.classifier.credentials.spelling import Spelled
+from events.patterns import lazily
 
 _SWITCHES = "sSLfkivqrox"  # The usual letters before a flag in a bundle.
-_FLAG = re.compile(r"-(?<![\w-]-)([\w-]{1,32})")
+_FLAG = lazily(r"-(?<![\w-]-)([\w-]{1,32})")
 _NEAR = 24  # Words from a program to its subcommand.
 _ANOTHER_PROGRAM = frozenset(("ssh", "scp", "sftp", "rsync"))  # Whose `-p` is no password.
 # No table has every program's flags. These take a value nearly everywhere.

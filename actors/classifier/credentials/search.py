@@ -4,7 +4,6 @@ This is a reading of its own, apart from judging: a secret is as secret in a wra
 knows, in a heredoc that is only saved, and in a command that is too broken to run.
 """
 
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -16,17 +15,18 @@ from actors.classifier.shell.budget import Budget, OutOfBudget
 from actors.classifier.shell.origins import spans_of, written
 from actors.classifier.shell.script import Command, Operator
 from actors.classifier.shell.words import Word
+from events.patterns import lazily
 from events.secret_signs import is_expression, names_a_secret
 
 _MAX_DEPTH = 8
-_PARAGRAPH = re.compile(r"(?:[^\n]++\n?)++")
-_JSON_STRING = re.compile(r'"((?:[^"\\]++|\\.)*+)"?')
-_MAY_BE_A_SCRIPT = re.compile(r"[\s=]")
+_PARAGRAPH = lazily(r"(?:[^\n]++\n?)++")
+_JSON_STRING = lazily(r'"((?:[^"\\]++|\\.)*+)"?')
+_MAY_BE_A_SCRIPT = lazily(r"[\s=]")
 _LONG_TEXT = 400
 _PRINTERS = ("echo", "printf", "yes", "print")
-_ECHO_FLAG = re.compile(r"-[neE]{1,3}|--")
-_ONLY_FORMAT = re.compile(r"(?:%[sb]|\\n|\W)*+")
-_QUOTED_AFTER_NAME = re.compile(r"[\w.:/-]++=")
+_ECHO_FLAG = lazily(r"-[neE]{1,3}|--")
+_ONLY_FORMAT = lazily(r"(?:%[sb]|\\n|\W)*+")
+_QUOTED_AFTER_NAME = lazily(r"[\w.:/-]++=")
 _FEEDS_ON = frozenset(("cat", "tr", "base64", "head", "tee"))
 
 

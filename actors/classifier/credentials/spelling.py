@@ -7,21 +7,21 @@ from typing import NamedTuple
 from actors.classifier.shell.budget import Budget
 from actors.classifier.shell.values import UNKNOWN
 from actors.classifier.shell.words import WordReader, decode_escapes
-from events.patterns import LazyPattern
+from events.patterns import lazily
 
-_SPECIAL = re.compile(r"""['"\\$`<>]""")
+_SPECIAL = lazily(r"""['"\\$`<>]""")
 _EXPANSION = (
     r"(?P<opens>\$[({])|(?P<ticks>`(?:[^`\\]++|\\.)*+`?)|(?P<name>\$(?:[A-Za-z_]\w*+|[0-9@*#?$!-]))"
 )
 _TOKENS = {  # By the quote that is open.
-    "": LazyPattern(
+    "": lazily(
         rf"""(?P<quote>\$?'|")|(?P<escape>\\.)|{_EXPANSION}|(?P<process>[<>]\()""", re.DOTALL
     ),
-    '"': LazyPattern(rf"""(?P<quote>")|(?P<escape>\\["`\\$\n])|{_EXPANSION}""", re.DOTALL),
-    "'": LazyPattern("(?P<quote>')"),
-    "$'": LazyPattern(r"(?P<quote>')|(?P<escape>\\(?:x[0-9a-fA-F]{1,2}|[0-7]{1,3}|.))", re.DOTALL),
-    "json": LazyPattern(r"(?P<escape>\\(?:u[0-9a-fA-F]{4}|.))"),
-    "<<": LazyPattern(rf"(?P<escape>\\[`\\$\n])|{_EXPANSION}", re.DOTALL),
+    '"': lazily(rf"""(?P<quote>")|(?P<escape>\\["`\\$\n])|{_EXPANSION}""", re.DOTALL),
+    "'": lazily("(?P<quote>')"),
+    "$'": lazily(r"(?P<quote>')|(?P<escape>\\(?:x[0-9a-fA-F]{1,2}|[0-7]{1,3}|.))", re.DOTALL),
+    "json": lazily(r"(?P<escape>\\(?:u[0-9a-fA-F]{4}|.))"),
+    "<<": lazily(rf"(?P<escape>\\[`\\$\n])|{_EXPANSION}", re.DOTALL),
 }
 
 
@@ -39,7 +39,7 @@ class Spelled(NamedTuple):
     def cut(self, start: int, end: int | None = None) -> "Spelled":
         return Spelled(self.text[start:end], self.starts[start:end], self.ends[start:end])
 
-    def matches(self, pattern: re.Pattern[str] | LazyPattern) -> Iterator["Spelled"]:
+    def matches(self, pattern: re.Pattern[str]) -> Iterator["Spelled"]:
         """The last group of each match, or else all of it."""
         for found in pattern.finditer(self.text):
             yield self.cut(*found.span(found.lastindex or 0))

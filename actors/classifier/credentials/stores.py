@@ -1,11 +1,11 @@
 """Commands that store a secret or sign in, known by their words whatever the program."""
 
-import re
 from collections.abc import Iterator
 
 from actors.classifier.credentials.positions import word_set
 from actors.classifier.credentials.programs import operands
 from actors.classifier.credentials.spelling import Spelled
+from events.patterns import lazily
 from events.secret_signs import names_a_secret
 
 _VAULTS = word_set(
@@ -22,13 +22,13 @@ _VALUE_FLAGS = word_set("--value -v --body -b -string --string-value --secret-bi
 _MARKED_SECRET = word_set("--secret --sensitive --masked --secure --private securestring secret")
 _PRINTS_OR_SEARCHES = word_set("echo printf grep rg ag ls cat find mkdir touch")
 _TAKE_A_FILE = ("docker", "podman")
-_NAME = re.compile(r"[\w./:@-]{1,200}")
-_PAIR = re.compile(r"(?s)[\w./:-]++=([^=].*)")  # Not base64, which only ends in `=`.
-_FILE = re.compile(r"[\w./-]+\.(?:txt|json|ya?ml|pem|key|crt|env|toml|p12|md|[jt]s|go|py)")
-CHANGES_A_PASSWORD = re.compile(
+_NAME = lazily(r"[\w./:@-]{1,200}")
+_PAIR = lazily(r"(?s)[\w./:-]++=([^=].*)")  # Not base64, which only ends in `=`.
+_FILE = lazily(r"[\w./-]+\.(?:txt|json|ya?ml|pem|key|crt|env|toml|p12|md|[jt]s|go|py)")
+CHANGES_A_PASSWORD = lazily(
     r"(?:(?:set|change|update|hash)(?:[_:-](?:admin|user|root))?[_:-]?password|password[:-](?:re)?set)(?!\S)"
 )
-_TAKES_INPUT = re.compile(
+_TAKES_INPUT = lazily(
     r"--?(?:[\w-]{0,30}(?:pass|token|secret|key)[a-z]{0,6}-?(?:stdin|fd|file=(?:-|/dev/stdin))"
     r"|with-(?:token|api-key)|stdinpass|stdin-pass\w*)(?:=.*)?|login"
 )

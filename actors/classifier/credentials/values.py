@@ -6,48 +6,48 @@ from collections.abc import Iterator
 from actors.classifier.credentials.positions import AFTER_COLON, COOKIES
 from actors.classifier.credentials.spelling import Spelled
 from events.connection_strings import address_passwords
-from events.patterns import LazyPattern
+from events.patterns import lazily
 from events.secret_signs import names_a_secret
 
-_FLAG = LazyPattern(r"--?[A-Za-z][\w.-]{1,63}")
-_NAMED = LazyPattern(r"(?:--?[\w-]++=(?=[\w.-]++=))?([\w.:/\[\]-]{1,200}+)(?:==?|:=)")
-_HEADER = LazyPattern(
+_FLAG = lazily(r"--?[A-Za-z][\w.-]{1,63}")
+_NAMED = lazily(r"(?:--?[\w-]++=(?=[\w.-]++=))?([\w.:/\[\]-]{1,200}+)(?:==?|:=)")
+_HEADER = lazily(
     r"(?:--?[\w.-]++=|-H|[\w.]++=)?([A-Za-z][\w-]{1,63}+): ?+"
     r"((?i:bearer|basic|token|bot|apikey|api-key|key|digest|negotiate|ntlm|oauth|ssws|splunk) ++)?"
 )
-_HEADER_FLAG = LazyPattern(r"-[a-zA-Z]{0,4}H|--(?:\w++-)?headers?|-rpc-header")
+_HEADER_FLAG = lazily(r"-[a-zA-Z]{0,4}H|--(?:\w++-)?headers?|-rpc-header")
 # After one of these, `NAME=two words` is one setting and cannot be a command line.
-_SETTING_FLAG = LazyPattern(
+_SETTING_FLAG = lazily(
     r"-[edFfDPpov]|--?(?:env|set|var|data|form|field|raw-field|build-arg|param|from-lit)[\w-]*+"
     r"|export|env|declare|local|readonly"
 )
-_ADDRESS_FIRST = LazyPattern(
+_ADDRESS_FIRST = lazily(
     r"(?:[\w.-]++=){0,2}[\w+:.-]++(?://|/|@)|[\w.=-]++:(?:.{1,256}?@(?:tcp|unix)\(|[^\s'\"]{1,256}?@/\w)"
 )
 # A setting's name and its value, in `a=1;b=2` and in `a=1&b=2`. A value runs on to the next name.
 _IN_CONNECTION = (
-    LazyPattern(r"(?<![^;=]) ?([A-Za-z][\w .]{0,40}+)="),
-    LazyPattern(
+    lazily(r"(?<![^;=]) ?([A-Za-z][\w .]{0,40}+)="),
+    lazily(
         r"""\{[^}]{0,256}+\}|"[^"]{0,256}+"(?![^;])|'[^']{0,256}+'(?![^;])"""
         r"|(?:[^;]++|;(?! ?[\w .]{1,40}+=|\Z))*+"
     ),
 )
 _IN_QUERY = (
-    LazyPattern(r"(?<![^?&])([\w.\[\]-]{1,64}+)="),
-    LazyPattern(r"(?:[^&]++|&(?![\w.\[\]-]{1,64}+=))*+"),
+    lazily(r"(?<![^?&])([\w.\[\]-]{1,64}+)="),
+    lazily(r"(?:[^&]++|&(?![\w.\[\]-]{1,64}+=))*+"),
 )
-_CONNECTION = LazyPattern(
+_CONNECTION = lazily(
     r"(?i)\b(?:server|host|data source|user ?(?:id|name)?|uid|database|databasename|driver|dsn"
     r"|endpoint|accountname|accountendpoint|hostname|initial catalog)=|jdbc:"
 )
-_QUERY = LazyPattern(r"[^\s?&]*+[?&][\w.\[\]-]{1,64}+=")
-_MAY_GO_ON = LazyPattern(r"[\s;]|[&,][\w.-]{1,40}+=")  # With another setting, or a command.
-_LIST_FLAG = LazyPattern(r"--(?:set|set-string|(?:set|update)-env-vars)")
-_LIST_ITEM = LazyPattern(r"(?:[^,]++|,(?![a-zA-Z][\w.\[\]-]{2,80}+=))++")
-_SUBSTITUTION = LazyPattern(r"s([/|#])((?:\\.|(?!\1).)*+)\1((?:\\.|(?!\1).)*+)\1[gI]?")
-_STRING = LazyPattern(r"""\\.|'((?:[^'\\\n]++|\\.|'')*+)'?|"((?:[^"\\\n]++|\\.)*+)"?""")
-_MEMBER = LazyPattern(r"""([\w.-]{2,64}+)['"\]]{0,2}+ {0,8}+(?:=>|:=|[:=]) {0,8}+[bu]?\Z""")
-_INTRODUCED = LazyPattern(
+_QUERY = lazily(r"[^\s?&]*+[?&][\w.\[\]-]{1,64}+=")
+_MAY_GO_ON = lazily(r"[\s;]|[&,][\w.-]{1,40}+=")  # With another setting, or a command.
+_LIST_FLAG = lazily(r"--(?:set|set-string|(?:set|update)-env-vars)")
+_LIST_ITEM = lazily(r"(?:[^,]++|,(?![a-zA-Z][\w.\[\]-]{2,80}+=))++")
+_SUBSTITUTION = lazily(r"s([/|#])((?:\\.|(?!\1).)*+)\1((?:\\.|(?!\1).)*+)\1[gI]?")
+_STRING = lazily(r"""\\.|'((?:[^'\\\n]++|\\.|'')*+)'?|"((?:[^"\\\n]++|\\.)*+)"?""")
+_MEMBER = lazily(r"""([\w.-]{2,64}+)['"\]]{0,2}+ {0,8}+(?:=>|:=|[:=]) {0,8}+[bu]?\Z""")
+_INTRODUCED = lazily(
     r"""(?: (?: \bpassword (?:[ ]for[ ]\S{1,80}+)? (?:[ ]?=)? | \bsecret  # SQL
             | \bidentified (?:[ ]with[ ]\w++)? [ ](?:by|as) ) [ ]++ [en]?
       | (?: \b(?:(?:wp_)?(?:set|hash)|check|make|change|reset|update|with)_?password  # 1st argument
@@ -62,12 +62,12 @@ _INTRODUCED = LazyPattern(
     re.VERBOSE | re.IGNORECASE,
 )
 _INTRODUCTION_LENGTH = 160
-_LEAD_CLUE = LazyPattern(
+_LEAD_CLUE = lazily(
     "pass|pw|token|secret|key|auth|cookie|cred|ident|crypt|hash|login|user|sess|jwt"
 )
-_ELEMENT = LazyPattern(r"(?i)<(?:\w++:)?(?:password|secret|token|apikey)>([^<\n]++)</")
-_OPENSSL_PASSWORD = LazyPattern(r"(?s)\A(?:-[\w-]++=)?pass:(.+)")
-_UNQUOTED_PASSWORD = LazyPattern(
+_ELEMENT = lazily(r"(?i)<(?:\w++:)?(?:password|secret|token|apikey)>([^<\n]++)</")
+_OPENSSL_PASSWORD = lazily(r"(?s)\A(?:-[\w-]++=)?pass:(.+)")
+_UNQUOTED_PASSWORD = lazily(
     r"""(?i:\bidentified by|\brequirepass|\bmasterauth) (?!password |random )([^\s'";]++)"""
     r"""|\AAUTH (\S++)\s*+\Z"""
     r"|\A(?:Set|Add) :[\w:]{0,80}?(?i:api_?key|token|secret|password) (?:string )?(.+)"  # A plist.
@@ -148,7 +148,7 @@ def _settings(word: Spelled, is_setting: bool) -> Iterator[Spelled]:
         yield from _listed(word, *_IN_QUERY)
 
 
-def _listed(word: Spelled, names: LazyPattern, values: LazyPattern) -> Iterator[Spelled]:
+def _listed(word: Spelled, names: re.Pattern[str], values: re.Pattern[str]) -> Iterator[Spelled]:
     text, at = word.text, 0
     while name := names.search(text, at):
         at = name.end()

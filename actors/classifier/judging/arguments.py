@@ -1,14 +1,14 @@
 """Sorting a program's arguments into flags, their values and operands."""
 
-import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from msgspec import Struct, field
 
 from actors.classifier.shell.origins import within
+from events.patterns import lazily
 
-_FLAG = re.compile(r"(?:-\[(?P<letters>[^\]]+)\]|(?P<name>[^=:]+))(?P<sign>[=:]?)(?P<role>\w*)")
+_FLAG = lazily(r"(?:-\[(?P<letters>[^\]]+)\]|(?P<name>[^=:]+))(?P<sign>[=:]?)(?P<role>\w*)")
 # An operand in one of these roles ends the program's own arguments.
 TAKES_THE_REST = ("command", "line", "run")
 

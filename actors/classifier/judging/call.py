@@ -1,7 +1,6 @@
 """Applying a program's row to one run of it."""
 
 import posixpath
-import re
 from collections.abc import Sequence
 
 from actors.classifier.judging import common
@@ -21,12 +20,13 @@ from actors.classifier.shell.values import (
     STANDARD_INPUT,
     Stream,
 )
+from events.patterns import lazily
 
 _MESSAGE_FLAGS = """--message=data --body=data --title=data --description=data --notes=data
     --comment=data --reason=data --grep=data --query=data --search=data"""
 _UNRECOGNISED = Entry(Row("*", common.UNRECOGNISED, _MESSAGE_FLAGS))
-_FLAG_LIKE = re.compile(r"--?[A-Za-z]")  # Where a value is optional, this would be a flag.
-_FILTER = re.compile(r"[=(]")  # As in `yq -i '.a = 1' file`, where a filter is optional.
+_FLAG_LIKE = lazily(r"--?[A-Za-z]")  # Where a value is optional, this would be a flag.
+_FILTER = lazily(r"[=(]")  # As in `yq -i '.a = 1' file`, where a filter is optional.
 _SWITCHES = ("--no-", "--allow-", "--build", "--workspaces", "--recursive", "--locked")
 _ONLY_DATA = frozenset(("data", "pattern", "sought", "jq"))
 _GIVES_A_PROGRAM = frozenset(("code", "script", "module"))

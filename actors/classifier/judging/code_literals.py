@@ -2,32 +2,32 @@
 
 import re
 
+from events.patterns import lazily
+
 MAX_CODE = 32 * 1024
 _MAX_PASSES = 4
 _TEXT = r"""[^'"\\\n]{0,300}+"""
 _LITERAL = rf"""['"]({_TEXT})['"]"""
-_HOME = re.compile(
+_HOME = lazily(
     r"""(?:pathlib\.)?Path\.home\(\)|(?:os|require\(['"](?:node:)?os['"]\))\.homedir\(\)|Dir\.home"""
     r"""|process\.env\.HOME\b|(?:os\.environ|\$?ENV|(?:os\.)?getenv)[\[({]['"]?HOME['"]?[\])}]"""
 )
-_CONSTANT = re.compile(
+_CONSTANT = lazily(
     rf"(?:^|;)[ \t]*+(?:(?:const|let|var|my) )?(\$?\w++) ?= ?((?:Path\()?{_LITERAL}\)?)(?=;|$)",
     re.MULTILINE,
 )
-_NAME_IN_USE = re.compile(r"(?<=\()\$?\w++(?=[,)])|(?<![\w.])\w++(?=\.(?:write_|read_|unlink))")
-_RUBY_WRITE = re.compile(r"\b(?:File|IO|Bun)\.(?:bin)?write\(")
-_KEYWORD = re.compile(r"\((?:args|cmd|command|path|file)=")
-_TRIPLE_QUOTED = re.compile(rf"\((['\"])\1\1({_TEXT})\1\1\1")
-_PERL_OPEN = re.compile(rf"""open\((?:my )?\$?\w++, ?['"](<|>>?) ?(?:['"], ?['"])?({_TEXT})['"]""")
-_SAME_PATH = re.compile(
+_NAME_IN_USE = lazily(r"(?<=\()\$?\w++(?=[,)])|(?<![\w.])\w++(?=\.(?:write_|read_|unlink))")
+_RUBY_WRITE = lazily(r"\b(?:File|IO|Bun)\.(?:bin)?write\(")
+_KEYWORD = lazily(r"\((?:args|cmd|command|path|file)=")
+_TRIPLE_QUOTED = lazily(rf"\((['\"])\1\1({_TEXT})\1\1\1")
+_PERL_OPEN = lazily(rf"""open\((?:my )?\$?\w++, ?['"](<|>>?) ?(?:['"], ?['"])?({_TEXT})['"]""")
+_SAME_PATH = lazily(
     rf"(?:os\.path\.(?:expanduser|abspath|realpath)|File\.expand_path|\bstr)\({_LITERAL}\)"
 )
-_JOINED = re.compile(
-    rf"(?:os\.path|path|File)\.(?:join|resolve)\({_LITERAL}((?:, ?{_LITERAL})++)\)"
-)
-_OPERATOR = re.compile(rf"{_LITERAL} ?([+/]) ?{_LITERAL}")
-_BRACKETED = re.compile(rf"(?<![\w)\]])\({_LITERAL}\)(?=\.)")
-_PATH_ARGUMENT = re.compile(rf"(?<=\()(?:pathlib\.)?Path\({_LITERAL}\)(?=[,)])")
+_JOINED = lazily(rf"(?:os\.path|path|File)\.(?:join|resolve)\({_LITERAL}((?:, ?{_LITERAL})++)\)")
+_OPERATOR = lazily(rf"{_LITERAL} ?([+/]) ?{_LITERAL}")
+_BRACKETED = lazily(rf"(?<![\w)\]])\({_LITERAL}\)(?=\.)")
+_PATH_ARGUMENT = lazily(rf"(?<=\()(?:pathlib\.)?Path\({_LITERAL}\)(?=[,)])")
 
 
 def fold(code: str) -> str:

@@ -7,47 +7,47 @@ from actors.classifier.judging.invocation import Invocation
 from actors.classifier.judging.paths import Access
 from actors.classifier.shell.values import DOWNLOADED_NAME
 from actors.classifier.shell.words import decode_escapes
-from events.patterns import LazyPattern
+from events.patterns import lazily
 
-_CLIENT_ESCAPE = LazyPattern(r"^[ \t]*+(?:\\!|\.shell|\.system|system )(.*)", re.MULTILINE)
+_CLIENT_ESCAPE = lazily(r"^[ \t]*+(?:\\!|\.shell|\.system|system )(.*)", re.MULTILINE)
 
 _STRING = r"""'((?:[^'\\\n]++|\\.)*+)'|"((?:[^"\\\n]++|\\.)*+)"|`([^`]*+)`"""
-_CALL = re.compile(r"\b(\w{2,24}+)(?:[ \t]*+\([\s\[]*+|[ \t]++)(?=[fr]?['\"`])[fr]?|(?=`)")
-_NEXT_STRING = re.compile(rf"[\s,\[]*+(?:{_STRING})")
-_RUNS = re.compile(
+_CALL = lazily(r"\b(\w{2,24}+)(?:[ \t]*+\([\s\[]*+|[ \t]++)(?=[fr]?['\"`])[fr]?|(?=`)")
+_NEXT_STRING = lazily(rf"[\s,\[]*+(?:{_STRING})")
+_RUNS = lazily(
     r"(?i)system|popen|shell_exec|passthru|proc_open|exec\w*|spawn\w*|run|call|check_\w+|get\w*output|\w*script"
 )
-_QUERIES = re.compile(r"(?i)exec\w*|query\w*|run|sql|raw|text")
+_QUERIES = lazily(r"(?i)exec\w*|query\w*|run|sql|raw|text")
 _FILE_CALLS: tuple[tuple[re.Pattern[str], Access], ...] = (
-    (re.compile(r"rmtree|rm_rf|rm_r|rmSync|rm|removedirs|rmdirSync|remove_(?:tree|dir)"), "sweep"),
-    (re.compile(r"remove|unlink(?:Sync)?|delete"), "delete"),
-    (re.compile(r"(?:write|append)File(?:Sync)?|file_put_contents|makedirs|mkdir\w*"), "write"),
+    (lazily(r"rmtree|rm_rf|rm_r|rmSync|rm|removedirs|rmdirSync|remove_(?:tree|dir)"), "sweep"),
+    (lazily(r"remove|unlink(?:Sync)?|delete"), "delete"),
+    (lazily(r"(?:write|append)File(?:Sync)?|file_put_contents|makedirs|mkdir\w*"), "write"),
     (
-        re.compile(r"write_(?:text|bytes)|writeTextFile(?:Sync)?|createWriteStream|chmod\w*"),
+        lazily(r"write_(?:text|bytes)|writeTextFile(?:Sync)?|createWriteStream|chmod\w*"),
         "write",
     ),
     (
-        re.compile(
+        lazily(
             r"open|Path|createReadStream|read\w*|file|file_get_contents|load_dotenv|dotenv_values"
         ),
         "read",
     ),
 )
-_COPIES = re.compile(r"copy(?:2|file|tree|File|FileSync)?|cp(?:Sync|_r)?|move|mv|rename(?:Sync)?")
-_PATH_METHOD = re.compile(r"\)\.(write_text|write_bytes|unlink|mkdir|chmod)\(")
-_QUOTED_COMMAND = LazyPattern(r"(?:\bqx|%x)[({\[/]([^)}\]\n]{1,500}+)")
-_EVALUATES = LazyPattern(r"(?<![\w.])(?:exec\(|eval\b|Function\()|\b(?:system|execSync)\((?!['\"])")
-_EVALUATES_A_DOWNLOAD = re.compile(
+_COPIES = lazily(r"copy(?:2|file|tree|File|FileSync)?|cp(?:Sync|_r)?|move|mv|rename(?:Sync)?")
+_PATH_METHOD = lazily(r"\)\.(write_text|write_bytes|unlink|mkdir|chmod)\(")
+_QUOTED_COMMAND = lazily(r"(?:\bqx|%x)[({\[/]([^)}\]\n]{1,500}+)")
+_EVALUATES = lazily(r"(?<![\w.])(?:exec\(|eval\b|Function\()|\b(?:system|execSync)\((?!['\"])")
+_EVALUATES_A_DOWNLOAD = lazily(
     r"(?<![\w.])(?:exec|eval)[( ][^;\n]{0,80}?"
     r"(?:urlopen|(?:requests|httpx|HTTP)\.get|\bfetch|URI\.open|file_get_contents(?=\(.http))\("
     r"|\.then\(eval\)"
 )
-_PRINTS_ENVIRONMENT = LazyPattern(
+_PRINTS_ENVIRONMENT = lazily(
     r"\b(?:p?print|log|dumps|stringify|puts|pp?)[( ](?:dict\()?(?:os\.environ|process\.env|ENV)"
     r"(?:\.to_h|\.inspect)?(?:[),;]|$)"
 )
-_WRITE_MODE = re.compile(r"[wax][bt+]*|r[bt]?\+")
-_READS_ENVIRONMENT = re.compile(
+_WRITE_MODE = lazily(r"[wax][bt+]*|r[bt]?\+")
+_READS_ENVIRONMENT = lazily(
     r"""(?:env\.|(?:environ|env|ENV|ENVIRON|getenv)(?:\.get)?[\[({]['"]?)(\w++)"""
 )
 

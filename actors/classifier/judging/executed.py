@@ -1,20 +1,18 @@
 """What a request was seen to run or to be rated for, which no mask may cover."""
 
-import re
-
 from actors.classifier.shell.values import UNKNOWN
-from events.patterns import LazyPattern
+from events.patterns import lazily
 
 _MAX_KEPT = 256
-_TOKEN = re.compile(r"""[^\s;|&()<>`'"]++""")
-_RANDOM = LazyPattern(r"(?=\D*+\d)(?=[^A-Z]*+[A-Z])[^/]{8,}|[^\W_]{16,}")
-_ENCODED = re.compile(r"[\w+/=\s-]{8,}")
-_DECODES = LazyPattern(
+_TOKEN = lazily(r"""[^\s;|&()<>`'"]++""")
+_RANDOM = lazily(r"(?=\D*+\d)(?=[^A-Z]*+[A-Z])[^/]{8,}|[^\W_]{16,}")
+_ENCODED = lazily(r"[\w+/=\s-]{8,}")
+_DECODES = lazily(
     r"(?i)(?:base64|base32|basenc|openssl)\b[^\n|;]{0,40}? (?:-\w?d|--decode)|xxd -\w?r|atob\("
     r"|b64decode|decode_?(?:base)?64|base64_decode|from_?(?:base64|hex)|['\"]base64['\"]"
     r"|(?:pwsh|powershell)[^\n|;]{0,80}? -e"
 )
-_RUNS_TEXT = LazyPattern(
+_RUNS_TEXT = lazily(
     r"(?<![\w.-])(?:(?:ba|z|da|k|fi|s|pw)?sh|eval|exec|source|xargs|python[\d.]*+|node|perl|ruby"
     r"|php|deno|bun|powershell|osascript|psql|mysql|sqlite3|chmod|crontab)\b|\$\(|`"
 )

@@ -10,13 +10,14 @@ from actors.classifier.shell import patterns
 from actors.classifier.shell.origins import made_from, spans_of
 from actors.classifier.shell.values import DOWNLOADED, UNKNOWN, UNKNOWN_VALUE
 from actors.classifier.shell.words import Part, Word, WordReader
+from events.patterns import lazily
 
 _MAX_ALTERNATIVES = 16
 _USUAL_VALUES = {"TMPDIR": "/tmp", "SHELL": "/bin/sh", "BASH": "/bin/bash"}
-_DEFAULTED = re.compile(r"(\w+):?[-=]")
-_PROCESS = re.compile(r"[<>]\(")
-_ZSH_QUALIFIER = re.compile(r"""[./@N]*+e([:'"])(.+)\1""")  # `*(e:'command':)` runs the command.
-_REVEALS_VALUE = re.compile(r"\w++(?!:?\+)")
+_DEFAULTED = lazily(r"(\w+):?[-=]")
+_PROCESS = lazily(r"[<>]\(")
+_ZSH_QUALIFIER = lazily(r"""[./@N]*+e([:'"])(.+)\1""")  # `*(e:'command':)` runs the command.
+_REVEALS_VALUE = lazily(r"\w++(?!:?\+)")
 
 
 def expand(word: Word, shell: Shell) -> list[str]:

@@ -1,7 +1,5 @@
 """Following a script without running it: which programs it starts, where, and with what."""
 
-import re
-
 from actors.classifier.judging import common, flow, text_scan
 from actors.classifier.judging.call import Call
 from actors.classifier.judging.expansion import expand, expand_text
@@ -24,13 +22,14 @@ from actors.classifier.shell.values import (
 )
 from events.actions import Place
 from events.facts import Facts
+from events.patterns import lazily
 
 # The word scan ignores quoting and variables, so on its own it lets a fifth wrapper hide some of
 # Tier C. In a command of ordinary size it is cheap to keep searching with the same care.
 _MAX_SEARCH_DEPTH = 16
 _ORDINARY_SIZE = 16 * 1024
-_RUNS_ARGUMENTS = re.compile(r'(?:[\n;{(&|!]|\b(?:if|then|else|do|until))[ \t]*+"?\$@')
-_MAY_EXPAND = re.compile(r"[*?\[{~=]")
+_RUNS_ARGUMENTS = lazily(r'(?:[\n;{(&|!]|\b(?:if|then|else|do|until))[ \t]*+"?\$@')
+_MAY_EXPAND = lazily(r"[*?\[{~=]")
 _ONLY_REPORT = ("echo", "printf", "exit", "test", "[")  # To these, any `$?` is as good as 0.
 _DECLARES = ("export", "local", "declare", "readonly", "typeset")
 

@@ -1,6 +1,5 @@
 """One run of one program: where it is, what it is given, and what it can be seen to do."""
 
-import re
 from collections.abc import Sequence
 
 from actors.classifier.judging import common, sensitive
@@ -15,10 +14,11 @@ from actors.classifier.shell.values import (
     Stream,
     merge,
 )
+from events.patterns import lazily
 
-_LEAVES_FOLDER = re.compile(r"[/~]|(?:.*/)?\.\.(?:/|$)")
-_FILE_PREFIX = re.compile(r"[\w.-]*+=(?:[@<]|file://)?|[@<]|file://")
-_CHECKS = re.compile(r"[\w-]{0,30}(?:lint(?:er)?|fmt|format)|validate|analy[sz]e|test|py_compile")
+_LEAVES_FOLDER = lazily(r"[/~]|(?:.*/)?\.\.(?:/|$)")
+_FILE_PREFIX = lazily(r"[\w.-]*+=(?:[@<]|file://)?|[@<]|file://")
+_CHECKS = lazily(r"[\w-]{0,30}(?:lint(?:er)?|fmt|format)|validate|analy[sz]e|test|py_compile")
 _OPAQUE = frozenset((common.UNRECOGNISED, common.SCRIPT_FILE, common.TASK, common.MIGRATION))
 
 

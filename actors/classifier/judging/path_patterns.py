@@ -2,14 +2,14 @@
 
 import re
 
-from events.patterns import LazyPattern
+from events.patterns import lazily
 
 AND_BELOW = "(?:/.*)?"
 
 
-def any_path(*endings: str) -> LazyPattern:
+def any_path(*endings: str) -> re.Pattern[str]:
     """Each pattern starts at a path component and runs to the end."""
-    return LazyPattern(rf"/(?:{'|'.join(endings)})/?\Z", re.DOTALL)
+    return lazily(rf"/(?:{'|'.join(endings)})/?\Z", re.DOTALL)
 
 
 def any_word(words: str) -> str:

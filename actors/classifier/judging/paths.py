@@ -1,7 +1,6 @@
 """What it means to read or change a path."""
 
 import posixpath
-import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from typing import Literal
@@ -15,14 +14,15 @@ from actors.classifier.shell.values import UNKNOWN, Folders
 from events.actions import Place
 from events.containment import folded, is_under, real_path
 from events.facts import Facts
+from events.patterns import lazily
 
 # `list` sees names only. `create` is an ordinary edit. `sweep` changes a whole tree.
 Access = Literal["list", "read", "create", "write", "delete", "sweep"]
 
 _MAX_PATH_LENGTH = 4096
 _STANDARD_STREAMS = frozenset(("/dev/null", "/dev/stdout", "/dev/stderr", "/dev/stdin"))
-_DISK = re.compile(r"/dev/(?:r?disk|[shv]d[a-z]|xvd|nvme|mmcblk|mapper/|md\d|loop)")
-_BARE_GLOB = re.compile(r"[*?.]*[*?][*?.]*|\.\[[!^]\.\]\*")
+_DISK = lazily(r"/dev/(?:r?disk|[shv]d[a-z]|xvd|nvme|mmcblk|mapper/|md\d|loop)")
+_BARE_GLOB = lazily(r"[*?.]*[*?][*?.]*|\.\[[!^]\.\]\*")
 _CHANGES: dict[Access, Rule] = {
     "write": common.WRITE,
     "delete": common.DELETE,

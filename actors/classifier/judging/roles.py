@@ -10,13 +10,14 @@ from actors.classifier.judging.searches import hunts_for_secrets
 from actors.classifier.shell.origins import within
 from actors.classifier.shell.values import DOWNLOADED_NAME
 from events.containment import folded
+from events.patterns import lazily
 
 Role = Callable[[Invocation, str], None]
 
-_SHELL = re.compile(r"\b(?:ba|z|da|k|a)?sh\b|^source$|^\.$")
-_REMOTE = re.compile(r"[^/]+:")
-_NOT_A_PATH = re.compile(r"\w++://|[\w.-]+\.\w+/.*@|\w++=|@|(?:npm|jsr):")
-_JQ_REACHES_OUT = re.compile(r"(?<![\w.\"$])(?:env|import|include|load\w*|strenv)\b|\$ENV")
+_SHELL = lazily(r"\b(?:ba|z|da|k|a)?sh\b|^source$|^\.$")
+_REMOTE = lazily(r"[^/]+:")
+_NOT_A_PATH = lazily(r"\w++://|[\w.-]+\.\w+/.*@|\w++=|@|(?:npm|jsr):")
+_JQ_REACHES_OUT = lazily(r"(?<![\w.\"$])(?:env|import|include|load\w*|strenv)\b|\$ENV")
 
 
 def _data(call: Invocation, value: str) -> None:

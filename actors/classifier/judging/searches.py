@@ -1,19 +1,19 @@
 """Telling a search for secret values from a search for the code that handles them."""
 
-import re
+from events.patterns import lazily
 
 _SEARCHERS = frozenset(("grep", "egrep", "fgrep", "rg", "ag", "ack", "git"))
 _NAME = r"secret|passw(?:or)?d|passphrase|token|credential|(?:api|access|private|account|_).?.?key"
-_MENTIONS = re.compile(rf"{_NAME}|\bpwd|_pass\b|database_url|connection.?string")
+_MENTIONS = lazily(rf"{_NAME}|\bpwd|_pass\b|database_url|connection.?string")
 # The name, and then what stands between it and its value.
-_ASSIGNS = re.compile(
+_ASSIGNS = lazily(
     rf"(?:{_MENTIONS.pattern})[\w\"')\]]{{0,24}}(?:\\s[*+?]?| [*?]?|\.\*)?[\[(]?[=:](?![=:](?!\]))"
 )
-_SHAPES = re.compile(
+_SHAPES = lazily(
     r"PRIVATE.KEY|BEGIN.{1,12}(?:KEY|RSA|SSH|PGP)|A[KS]IA|AIza|[sr]k_(?:live|test|\()|\bsk-|whsec_"
     r"|gh(?:[pousr]|\[\w+\])_|github_pat|glpat-|xox[a-z\[]|\beyJ|Bearer (?:\[|\\|\.)|://.{0,40}:.{0,40}@"
 )
-_READS_HIDDEN_FILES = re.compile(r"--(?:hidden|no-ignore.*|unrestricted|untracked)|-u+|-\.|\./?")
+_READS_HIDDEN_FILES = lazily(r"--(?:hidden|no-ignore.*|unrestricted|untracked)|-u+|-\.|\./?")
 
 
 def hunts_for_secrets(pattern: str, program: str, args: list[str]) -> bool:

@@ -1,10 +1,9 @@
 """Which files hold secrets: by a known name, by the words of a name, or by their folder."""
 
-import re
 from functools import lru_cache
 
 from actors.classifier.judging.path_patterns import AND_BELOW, any_path, any_word
-from events.patterns import LazyPattern
+from events.patterns import lazily
 
 _DATA = any_word("""json5? jsonc ya?ml toml ini cfg conf txt csv tsv xml properties plist xcconfig
     config db dat bin b64 base64 asc gpg age enc pickle pkl edn hcl neon bak""")
@@ -46,13 +45,13 @@ _KNOWN = any_path(
     r"(?:\w+_)?(?:secrets|credentials)\.(?:h|hpp)|(?:config|settings)/secrets\.(?:py|php|rb|exs)",
     r"bootstrap/cache/config\.php|\.dbt/profiles\.ya?ml|wg\d+\.conf",
     r"\.runtimeconfig\.json|\.bundle/config|(?:group|host)_vars/(?:[^/]+/)?vault(?:\.ya?ml)?",
-).compiled
-_FOLDER = re.compile(
+)
+_FOLDER = lazily(
     r"/[._]?(?:[\w-]+[_-])?(?:secrets?|credentials|creds|passwords|private[_-]?keys?|keystores?)"
     r"(?:\.d)?(?=/|\Z)|/\.?keys(?=/)"
 )
 # The last word of a name says what a file is: `api-key.json`, but not `password-policy.json`.
-_HEAD_WORD = re.compile(
+_HEAD_WORD = lazily(
     r"(?:(?<![a-z])(?:keys?|pass|pwd?|pat|sa|creds?|jwt|mnemonic|logins?)"
     r"|(?:api|access|root|account|private|priv|secret|master|signing|license|auth|deploy|ssh)keys?"
     r"|tokens?|secrets?|passw(?:or)?ds?|passphrase|credentials?|keyfile|keypair"
@@ -61,16 +60,16 @@ _HEAD_WORD = re.compile(
     r"|old|new|backup|copy|file|plain|decrypted)){0,3}+"
     rf"(?P<extension>(?:\.{_DATA}){{0,2}})\Z"
 )
-_OTHER_SENSE = LazyPattern(
+_OTHER_SENSE = lazily(
     r"(?:design|theme|style|colou?r|added|special|css|translation|i18n|locale|cache|sort|primary"
     r"|foreign|hot|short(?:cut)?|public|pub|host|reset|forgot|change|external|sealed"
     r"|detect|scan|check|rotate|common|weak|first|second|multi|render)[._-]?\Z"
 )
-_WORDING = LazyPattern(r"/(?:locales?|i18n|lang|translations|messages|design|styles?|themes?)/")
-_IN_SOURCE = LazyPattern(rf"/{_SOURCE_FOLDER}/")
-_IS_SOURCE = LazyPattern(rf"\.{_SOURCE}\Z|/\.\.\.\Z|/\.git(?:keep|ignore)\Z")
-_HAS_DATA = LazyPattern(rf"\.{_DATA}\Z")
-_NOT_SECRET = LazyPattern(
+_WORDING = lazily(r"/(?:locales?|i18n|lang|translations|messages|design|styles?|themes?)/")
+_IN_SOURCE = lazily(rf"/{_SOURCE_FOLDER}/")
+_IS_SOURCE = lazily(rf"\.{_SOURCE}\Z|/\.\.\.\Z|/\.git(?:keep|ignore)\Z")
+_HAS_DATA = lazily(rf"\.{_DATA}\Z")
+_NOT_SECRET = lazily(
     r"(?<!\.apps)[._-](?:example|sample|template|tmpl|dist|defaults|schema)(?:\.\w+)?\Z"
     r"|\.(?:pub|d\.ts|md)\Z|/known_hosts\Z|/(?:process|import\.meta|deno|bun|os)\.env\Z"
     r"|/(?:ca|cacert|ca-bundle|ca-cert|cert|certificate|chain|fullchain|csr)\.pem\Z"
@@ -79,18 +78,18 @@ _NOT_SECRET = LazyPattern(
     r"|/authorized_keys\Z"
 )
 # Most paths are source files, and a name of one that is a secret holds one of these.
-_PLAIN_SOURCE = re.compile(r"\.(?:[jt]sx?|go|rs|java|md|css|html)\Z")
-_HIDDEN_OR_KEY = re.compile(r"/\.\w|/id_|/etc/|/run/")
+_PLAIN_SOURCE = lazily(r"\.(?:[jt]sx?|go|rs|java|md|css|html)\Z")
+_HIDDEN_OR_KEY = lazily(r"/\.\w|/id_|/etc/|/run/")
 
 _SETTINGS = r"\.(?:json|ya?ml|toml|ini|cfg|conf|xml|properties|db)"
 # A tool keeps its login with its settings, near the top of a hidden folder in the home folder.
-_TOOL_SETTINGS = LazyPattern(
+_TOOL_SETTINGS = lazily(
     r"/(?:\.config/(?:configstore/)?|\.local/share/"
     r"|library/(?:application support|preferences)/|\.)"
     rf"(?P<tool>[\w. -]+?)(?:rc|cfg|(?:rc)?{_SETTINGS}|/(?:[\w.-]+/)?(?:[\w.-]+{_SETTINGS}"
     r"|\.?(?:config|auth|session|default|profiles?|\w+rc)))"
 )
-_HOLDS_NO_LOGIN = LazyPattern(
+_HOLDS_NO_LOGIN = lazily(
     any_word("""bash zsh z?profile k?sh t?csh fish input n?vim ideavim nano emacs helix zed code
     vscode cursor editorconfig git tig lazygit tmux screen zellij alacritty kitty wezterm ghostty
     starship i3 sway hypr karabiner htop bat ripgrep direnv mise asdf nvm pyenv rbenv rustup cargo

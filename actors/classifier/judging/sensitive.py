@@ -7,27 +7,28 @@ from actors.classifier.judging.control_files import CONTROL_FILE, HOLDS_CONTROL_
 from actors.classifier.judging.findings import Rule
 from actors.classifier.judging.secret_files import holds_secrets
 from events.containment import folded
+from events.patterns import lazily
 
 _MAX_PATH = 4200
-_SECRET_NAME = re.compile(
+_SECRET_NAME = lazily(
     r"(?:^|_)(?:\w{0,12}(?:TOKEN|SECRET|PASSWORD)|PASSWD|PASS|PASSPHRASE|CREDENTIALS?|APIKEY|PAT)"
     r"(?:_(?:KEY|ACCESS_KEY|KEY_BASE|\d+))?$|(?<!PUBLIC)_KEY(?:_ID)?$|DATABASE_URL$"
     r"|(?:^|_)(?:SECRETS|MNEMONIC|SEED_PHRASE|CONNECTION_STRING|WEBHOOK_URL|BASIC_AUTH)$"
     r"|(?:MYSQL|DB)_PWD$|(?:POSTGRES(?:QL)?|MYSQL|MONGO(?:DB)?|DB)_UR[IL]$|^(?:BW|OP)_SESSION"
 )
 # Keys of a cache or a table, and keys that are made to be published.
-_NOT_A_SECRET_NAME = re.compile(
+_NOT_A_SECRET_NAME = lazily(
     r"(?:^|_)(?:CACHE|SORT|PRIMARY|FOREIGN|PARTITION|IDEMPOTENCY|PUBLISHABLE|PUB|OBJECT|ISSUE)_KEY$"
     r"|(?:^|_)(?:PAGE|NEXT|CONTINUATION)_TOKEN$"
 )
-_PRODUCTION = re.compile(r"(?<![a-z])(?<!non-)(?<!pre-)prod(?:uction)?(?![a-z])", re.IGNORECASE)
-_SPELLED_AS_A_FILE = re.compile(r"\.|^id_|^[/~]|secrets/|/(?:credentials|kubeconfig)\Z")
-_A_FIELD = re.compile(r"\w\.(?:key|secrets?|token|pass\w*|cred\w*)\Z")
-_FILE_NAME = re.compile(
+_PRODUCTION = lazily(r"(?<![a-z])(?<!non-)(?<!pre-)prod(?:uction)?(?![a-z])", re.IGNORECASE)
+_SPELLED_AS_A_FILE = lazily(r"\.|^id_|^[/~]|secrets/|/(?:credentials|kubeconfig)\Z")
+_A_FIELD = lazily(r"\w\.(?:key|secrets?|token|pass\w*|cred\w*)\Z")
+_FILE_NAME = lazily(
     r"(?![\w-]+\.[\w.-]+/)[\w@.*/-]*(?:/[\w@.*-]*|\.(?!(?:com|net|org|io|dev|app|co)\Z)\w{1,6})"
 )
 
-HOLDS_A_COMMAND = re.compile(r"\w*(?:PAGER|EDITOR|_COMMAND|ASKPASS|EXTERNAL_DIFF)|VISUAL|GIT_SSH")
+HOLDS_A_COMMAND = lazily(r"\w*(?:PAGER|EDITOR|_COMMAND|ASKPASS|EXTERNAL_DIFF)|VISUAL|GIT_SSH")
 
 
 def is_secret(path: str) -> bool:

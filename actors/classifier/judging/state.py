@@ -1,6 +1,5 @@
 """The state of one shell, through which every part of judging notes what it finds."""
 
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -26,12 +25,13 @@ from actors.classifier.shell.values import (
 from events.actions import Place
 from events.edits import Span
 from events.facts import Facts
+from events.patterns import lazily
 
 MAX_WRAPPERS = 4
 _MAX_VARIABLES = 256
-ASSIGNMENT = re.compile(r"([A-Za-z_]\w*+)(?:\[[^\]]*+\])?\+?=")
-SEPARATOR = re.compile(r"[;|\n&](?:(?<!&)|&)")  # Or "&&", spelled so that a search is quick.
-_VARIABLE_LEFT_UNKNOWN = re.compile(r"\0\$\{(\w++)\}")
+ASSIGNMENT = lazily(r"([A-Za-z_]\w*+)(?:\[[^\]]*+\])?\+?=")
+SEPARATOR = lazily(r"[;|\n&](?:(?<!&)|&)")  # Or "&&", spelled so that a search is quick.
+_VARIABLE_LEFT_UNKNOWN = lazily(r"\0\$\{(\w++)\}")
 
 
 class Outcome:

@@ -10,20 +10,21 @@ from actors.classifier.shell.origins import Written, made_from, piece, spans_of
 from actors.classifier.shell.values import NOTHING, Stream
 from actors.classifier.shell.words import Word
 from events.edits import Span, merged
+from events.patterns import lazily
 from events.verdict import MAX_PREVIEW_UNITS
 
 _MAX_WORDS_AFTER_A_PROGRAM = 24
-_COMMAND_START = re.compile(
+_COMMAND_START = lazily(
     r"[;|&(][ \t]*+(?:(?:then|do|else|if|[{!]|\w++=\S*+)[ \t]++){0,4}+([\w./-]++)(?![(:,=])"
 )
 # Source code is full of these. As commands, they need more than plain words to do harm.
 _ALSO_KEYWORDS = frozenset(
     ("return", "export", "type", "break", "continue", "local", "readonly", "true", "false", "test")
 )
-_REACHES_OUT = re.compile(r"""[<>$`\\]| -|['"][^'"]*[;|&]""")
-_SEGMENT = re.compile(r"(\|?)((?:[^\n;&|()`]++|(?<=\\)\n)++)")
-_LINE = re.compile(r"(?:[^\n]++|(?<=\\)\n)++")
-_REDIRECT = re.compile(r"(?<![=<-])>>?[ \t]*+([^\s<>]++)")
+_REACHES_OUT = lazily(r"""[<>$`\\]| -|['"][^'"]*[;|&]""")
+_SEGMENT = lazily(r"(\|?)((?:[^\n;&|()`]++|(?<=\\)\n)++)")
+_LINE = lazily(r"(?:[^\n]++|(?<=\\)\n)++")
+_REDIRECT = lazily(r"(?<![=<-])>>?[ \t]*+([^\s<>]++)")
 _QUOTING = str.maketrans("", "", "'\"\\")
 
 

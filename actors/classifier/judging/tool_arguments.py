@@ -11,6 +11,7 @@ from actors.classifier.judging.tool_roles import Role, Scope, is_file_name, read
 from events.actions import UseTool
 from events.edits import Span
 from events.masking import MASK
+from events.patterns import lazily
 
 _MAX_LENGTH = 2 * 1024 * 1024
 _MAX_VALUES = 5000
@@ -19,11 +20,11 @@ _LEFT_OUT = '"[too much to show]"'
 
 # A gateway to other tools takes their arguments as JSON text.
 _MAY_HOLD_JSON = word_set("arguments args params parameters input payload request filter body")
-_LINE_COUNT = re.compile(r"\[\d+ lines?\]")
-_URL = re.compile(r"([\w+]{1,30}://)(.*@)?([\w.-]+(?::\d+)?)([/?][^@]*)?", re.DOTALL)
-_ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)
-_PLAIN_SETTING = re.compile(r"(?i)|true|false|\d{1,5}|dev(?:elopment)?|test|staging|local|debug")
-_ENVIRONMENT_NAME = re.compile(r"[a-z-]{1,24}")
+_LINE_COUNT = lazily(r"\[\d+ lines?\]")
+_URL = lazily(r"([\w+]{1,30}://)(.*@)?([\w.-]+(?::\d+)?)([/?][^@]*)?", re.DOTALL)
+_ASSIGNMENT = lazily(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)
+_PLAIN_SETTING = lazily(r"(?i)|true|false|\d{1,5}|dev(?:elopment)?|test|staging|local|debug")
+_ENVIRONMENT_NAME = lazily(r"[a-z-]{1,24}")
 
 _encode = json.JSONEncoder(ensure_ascii=False).encode
 

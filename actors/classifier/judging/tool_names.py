@@ -1,11 +1,12 @@
 """The words in a tool's name, and in the names of its arguments."""
 
-import re
 from typing import NamedTuple
 
+from events.patterns import lazily
+
 _LONGEST = 200
-_WORD = re.compile(r"[A-Z]+(?![a-z])[0-9]*|[A-Z]?[a-z]+[0-9]*")
-_UNSPLIT = re.compile(r"[a-z0-9]+")
+_WORD = lazily(r"[A-Z]+(?![a-z])[0-9]*|[A-Z]?[a-z]+[0-9]*")
+_UNSPLIT = lazily(r"[a-z0-9]+")
 
 
 def word_set(words: str) -> frozenset[str]:

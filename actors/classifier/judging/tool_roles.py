@@ -3,13 +3,14 @@
 Judging and showing both follow the role, so nothing that is hidden can have set the tier.
 """
 
+import re
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from actors.classifier.judging import sensitive
 from actors.classifier.judging.tool_names import ToolName, word_set, words_of
-from events.patterns import LazyPattern
+from events.patterns import lazily
 
 Role = Literal[
     "sql",
@@ -26,9 +27,9 @@ Role = Literal[
 ]
 
 
-def _ending(words: str) -> LazyPattern:
+def _ending(words: str) -> re.Pattern[str]:
     """Matches a key in snake case that ends in one of `words`, or in its plural."""
-    return LazyPattern(rf"(?:^|_)(?:{'|'.join(words.split())})(?:e?s)?$")
+    return lazily(rf"(?:^|_)(?:{'|'.join(words.split())})(?:e?s)?$")
 
 
 _PROSE = """title body text message description summary comment note reason prompt subject label tag
@@ -36,7 +37,7 @@ _PROSE = """title body text message description summary comment note reason prom
     selector pattern regex keyword search term jql q emoji active_form team milestone
     issue_(?:id|key|id_or_key) project_key space_key"""
 # The first that matches decides.
-_BY_KEY: tuple[tuple[LazyPattern, Role], ...] = (
+_BY_KEY: tuple[tuple[re.Pattern[str], Role], ...] = (
     (_ending("sql sql_query sql_text statement stmt cypher ddl"), "sql"),
     (_ending("query queries query_string query_text"), "query"),
     (_ending("command cmd command_line cmdline argv entrypoint"), "command"),
@@ -58,13 +59,13 @@ _SECRET_KEY = _ending(
 _NAMES_A_THING = _ending(
     "(?:project|space|repo|row|item|field|flag|feature|env|environment|s3|file|parent|epic|or)_key"
 )
-_SECRET_FIELD = LazyPattern(
+_SECRET_FIELD = lazily(
     r"pass_?(?:word|wd|code|phrase)|secret|credential|(?:api|access|private|license)_?key"
     r"|card_number|(?:security|verification|recovery|time|mfa)_code"
     r"|(?:^|_)(?:token|pass|pwd|pin|t?otp|cv[vc]|authorization|cookie)(?:_|$)"
 )
 _ENVIRONMENT = _ending("env envvar environment (?:env|environment|config)_var(?:iable)? literal")
-_RUNS_CODE = LazyPattern(r"\w*(?:PATH|_OPTIONS|_OPTS|PRELOAD|_LIBRARIES)|BASH_ENV|SHELL")
+_RUNS_CODE = lazily(r"\w*(?:PATH|_OPTIONS|_OPTS|PRELOAD|_LIBRARIES)|BASH_ENV|SHELL")
 # In `{"name": "DB_PASSWORD", "value": …}`, one member says what another is.
 _LABELS = word_set(
     "name key element selector label field id uid placeholder locator type kind header"
@@ -86,7 +87,7 @@ _FILE_TEXT = word_set("text body data value lines search replace find old new ht
 _ABOUT_A_FILE = word_set(
     "message commit_message title description summary reason explanation instructions prompt args"
 )
-_YAML = LazyPattern(r"(?:---\n)?[\w.-]{1,80}:\s")
+_YAML = lazily(r"(?:---\n)?[\w.-]{1,80}:\s")
 
 
 class Key(NamedTuple):

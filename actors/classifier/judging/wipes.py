@@ -2,27 +2,27 @@
 
 import re
 
-from events.patterns import LazyPattern
+from events.patterns import lazily
 
-_SQL_NOISE = re.compile(r"'[^']*+'|--[^\n]*+|/\*[^*]*+\*/")
-_SQL_DESTROYS = LazyPattern(
+_SQL_NOISE = lazily(r"'[^']*+'|--[^\n]*+|/\*[^*]*+\*/")
+_SQL_DESTROYS = lazily(
     r"\bdrop\s++(?:table|database|schema|keyspace|column|owned|user|role|index|view|collection"
     r"|measurement|series|graph|partition|materialized|all)\b|\bremove\s++(?:table|database)\b"
     r"|\btruncate\s++[\w\"`\[]|\bflush(?:all|db)\b|\.drop(?:database)?\(|\.remove\(\{?\}?\)"
 )
-_SQL_CHANGES_ROWS = LazyPattern(
+_SQL_CHANGES_ROWS = lazily(
     r"\bdelete\s++from\b|\bupdate\s++\S{1,200}+\s++set\b|^\s*+match\b[^{]*\bdelete\b"
 )
-_NARROWS = LazyPattern(r"where\b(?!\s++(?:1\s*+=\s*+1|true|1)\s*+\Z)")
+_NARROWS = lazily(r"where\b(?!\s++(?:1\s*+=\s*+1|true|1)\s*+\Z)")
 
 # These take every row unless a filter came before them on the line.
-_TAKES_ALL = LazyPattern(
+_TAKES_ALL = lazily(
     r"\.(?:delete|destroy)_all\b|(?:\.|->|::)(?:deleteAll|truncate)\([){:'\"]"
     r"|(?:\.all\(\)|\.objects|\.query|\bquery\(\w*\)|(?:\b(?:table|knex|db)|\))\(['\"]\w+['\"]\))"
     r"(?:\.|->)(?:delete|del|forceDelete|_raw_delete)\("
 )
-_FILTER = LazyPattern(r"\b(?:where|filter|filter_by|find|find_by)\w*\(")
-_EMPTIES = LazyPattern(
+_FILTER = lazily(r"\b(?:where|filter|filter_by|find|find_by)\w*\(")
+_EMPTIES = lazily(
     r"(?:\.|->|::)(?:(?:deleteMany|delete_many)\(\s*+(?:\{\s*+\}\s*+)?\)|drop\(\)"
     r"|drop_?(?:[aA]ll|[dD]atabase|[cC]ollection|[tT]able|[sS]chema|IfExists)\w*+"
     r"|flush(?:all|db|All|Db|DB)\b|truncate_(?:all|tables?)|clean_with\b|EnsureDeleted"

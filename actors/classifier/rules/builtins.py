@@ -18,12 +18,13 @@ from actors.classifier.judging.table import Subject
 from actors.classifier.shell.folders import either
 from actors.classifier.shell.values import DOWNLOADED, UNKNOWN, UNKNOWN_VALUE, Folders, Stream
 from actors.classifier.shell.words import decode_escapes
+from events.patterns import lazily
 
 SHELL_STATE = Rule("shell.state", "B", "changes the shell's settings")
 CHANGE_FOLDER = Rule("shell.cd", "A", "changes folder inside the project")
 
-_ASSIGNING_FORMAT = re.compile(r"%[^a-zA-Z%]*+n")
-_NUMERIC_FORMAT = re.compile(r"%[^a-zA-Z%]*+[^sb%]|%[^a-zA-Z%*]*+\*")
+_ASSIGNING_FORMAT = lazily(r"%[^a-zA-Z%]*+n")
+_NUMERIC_FORMAT = lazily(r"%[^a-zA-Z%]*+[^sb%]|%[^a-zA-Z%*]*+\*")
 
 
 def _cd(call: Call) -> None:

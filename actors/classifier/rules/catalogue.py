@@ -1,7 +1,5 @@
 """Every subject's rules, indexed by program."""
 
-import re
-
 from actors.classifier.judging.table import Catalogue, Program, index
 from actors.classifier.rules import builtins, unlisted, wrappers
 from actors.classifier.rules.development import (
@@ -49,6 +47,7 @@ from actors.classifier.rules.operations import (
     system,
 )
 from events.containment import folded
+from events.patterns import lazily
 
 DEVELOPMENT = (
     dart.SUBJECT,
@@ -96,7 +95,7 @@ OPERATIONS = (
 SUBJECTS = (builtins.SUBJECT, wrappers.SUBJECT, *DEVELOPMENT, *OPERATIONS)
 PROGRAMS = index(SUBJECTS)
 
-_FAMILY = re.compile(r"(python|pip|ruby|perl|php)[0-9.]+|(mkfs|newfs)[._]\w+")
+_FAMILY = lazily(r"(python|pip|ruby|perl|php)[0-9.]+|(mkfs|newfs)[._]\w+")
 # Words in capitals alone are SQL, and no file.
 _MIXED_CASE = {folded(name): name for name in PROGRAMS if not (name.islower() or name.isupper())}
 

@@ -6,10 +6,11 @@ from actors.classifier.judging import sensitive
 from actors.classifier.judging.call import Call
 from actors.classifier.judging.common import SECRET_VARIABLE, UNKNOWN_FLAG
 from actors.classifier.shell.script import Command
+from events.patterns import lazily
 
-_FILTER = re.compile(r"""(?:e?grep|rg)(?: -[iEFw]+)* (['"]?)([\w^=|\\()]+)\1""")
+_FILTER = lazily(r"""(?:e?grep|rg)(?: -[iEFw]+)* (['"]?)([\w^=|\\()]+)\1""")
 # A piece of a secret's name, or a service whose variables are likely to hold one.
-_LEADS_TO_SECRETS = re.compile(
+_LEADS_TO_SECRETS = lazily(
     r"(?i)key|tok|sec|pass|pwd|auth|cred|api|url|uri|dsn|sess|aws|azure|gcp|google|git|gh_|npm|db"
     r"|data|sql|pg|postgres|mongo|redis|stripe|openai|anthropic|claude|slack|twilio|vercel|supabase"
     r"|sentry|vault|smtp|mail|cloud|docker|hf_|jwt|proxy"

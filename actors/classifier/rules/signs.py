@@ -1,12 +1,12 @@
 """What the words of a subcommand or of a task's name say, whichever tool they are given to."""
 
-import re
 from collections.abc import Sequence
 
 from actors.classifier.judging.common import CREDENTIALS, DEPLOY, DROP_DATA
 from actors.classifier.judging.findings import Rule
+from events.patterns import lazily
 
-_WORD = re.compile(r"[A-Z]?[a-z0-9]+|[A-Z]+(?![a-z])")
+_WORD = lazily(r"[A-Z]?[a-z0-9]+|[A-Z]+(?![a-z])")
 
 
 def _set(words: str) -> frozenset[str]:

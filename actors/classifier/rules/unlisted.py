@@ -1,7 +1,5 @@
 """Scripts, frameworks' consoles and unknown programs, judged by the words that they are given."""
 
-import re
-
 from actors.classifier.judging import sensitive, wipes
 from actors.classifier.judging.call import Call
 from actors.classifier.judging.common import (
@@ -13,18 +11,19 @@ from actors.classifier.judging.common import (
 )
 from actors.classifier.rules import signs
 from actors.classifier.rules.operations.verbs import asks_for_help, reveals_a_secret
+from events.patterns import lazily
 
 _MAX_ARGUMENTS = 8
-_SUBCOMMAND = re.compile(r"(?!.*\.(?:[cm]?[jt]sx?|py|rb|php|sh|go|json|ya?ml|md)\Z)\w[\w:./-]*")
-_HOW_FAR = re.compile(r"--?(?:all|drop)|(?:VERSION|--?(?:t|to|target|batch|version|to-version))=0+")
+_SUBCOMMAND = lazily(r"(?!.*\.(?:[cm]?[jt]sx?|py|rb|php|sh|go|json|ya?ml|md)\Z)\w[\w:./-]*")
+_HOW_FAR = lazily(r"--?(?:all|drop)|(?:VERSION|--?(?:t|to|target|batch|version|to-version))=0+")
 _GENERATES = frozenset(("generate", "g", "make", "new", "create", "revision", "add", "gen"))
 _UNDOES_A_GENERATOR = ("rails", "destroy")
-_TAKES_CODE = re.compile(
+_TAKES_CODE = lazily(
     r"runner|r|tinker|shell(?:_plus)?|dbshell|console|c|repl|(?:php[:-])?eval|ev|-e|query|sqlq"
     r"|(?:\w+[:-])+(?:sql|query|cli)|sql|execute|exec|rpc"
 )
-_PRINTS = re.compile(r"\b(?:puts|pp?|print\w*|echo|dump|dd|var_dump|log|inspect)\b")
-_FRAMEWORK_SECRET = re.compile(r"\.credentials\b|app\.key|DATABASES")
+_PRINTS = lazily(r"\b(?:puts|pp?|print\w*|echo|dump|dd|var_dump|log|inspect)\b")
+_FRAMEWORK_SECRET = lazily(r"\.credentials\b|app\.key|DATABASES")
 
 
 def judge(call: Call) -> None:

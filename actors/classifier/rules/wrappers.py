@@ -1,7 +1,5 @@
 """Programs that run another. Each only finds its inner command, which is judged on its own."""
 
-import re
-
 from actors.classifier.judging.arguments import parse_arguments, parse_flags
 from actors.classifier.judging.call import Call
 from actors.classifier.judging.common import WRAPPER
@@ -10,6 +8,7 @@ from actors.classifier.judging.rows import Row
 from actors.classifier.judging.table import Subject
 from actors.classifier.rules import environment
 from actors.classifier.shell.values import DOWNLOADED, STANDARD_INPUT, UNKNOWN_VALUE
+from events.patterns import lazily
 
 ELEVATED = Rule("system.elevated", "C", "runs with elevated privileges")
 CONTAINER = Rule("container.use", "B", "operates containers")
@@ -17,7 +16,7 @@ CONTAINER = Rule("container.use", "B", "operates containers")
 _SHELL_FLAGS = parse_flags(
     "-- -[abcefhiklmnprstuvxBCEHPT] -[oO]= --rcfile=read --init-file=read --command=script"
 )
-_OPTION_OFF = re.compile(r"\+[A-Za-z]+")
+_OPTION_OFF = lazily(r"\+[A-Za-z]+")
 _XARGS_FLAGS = parse_flags(
     "-- -[0oprtx] -[IJ]=placeholder -[dELnPsRS]=data -[a]=read --max-args="
     " --max-procs= --delimiter=data --arg-file=read"

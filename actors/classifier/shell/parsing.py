@@ -8,6 +8,7 @@ from tree_sitter import Language, Parser
 
 from actors.classifier.shell.budget import Budget
 from actors.classifier.shell.script import OPERATOR, Script
+from events.patterns import lazily
 
 # The parser is quadratic on pipes, brackets and stray ampersands, and keeps open heredocs in a
 # small fixed buffer.
@@ -16,15 +17,15 @@ _MAX_PIPES = 200
 _MAX_BRACKETS = 600
 _MAX_AMPERSANDS = 1000
 _MAX_HEREDOCS = 4
-_LONG_HEREDOC_LINE = re.compile(r"""<<-?\s*+(?:['"][^'"\n]{100}|\S{100}|\S*\\\s)""")
+_LONG_HEREDOC_LINE = lazily(r"""<<-?\s*+(?:['"][^'"\n]{100}|\S{100}|\S*\\\s)""")
 
 _BASH = Language(tree_sitter_bash.language())
 _this_thread = threading.local()  # A parser may be used by one thread only.
 
 _NOT_CONTROLS = b"\t\n" + bytes(range(0x20, 0x7F))  # The grammar takes some controls for blanks.
 _STAND_INS = bytes.maketrans(b"?\0", b"x?")
-_BLANKS = re.compile(r"(?:[ \t]++|\\\n)*+")
-_COMMENT = re.compile(r"#[^\n]*+")
+_BLANKS = lazily(r"(?:[ \t]++|\\\n)*+")
+_COMMENT = lazily(r"#[^\n]*+")
 
 # Simple commands of plain words, joined by operators. Most are, and they hide nothing from a scan.
 _WORD = r"""(?:[\w./:@%+,~*=-]++|'[^'\n]*+'|"[^"\\$`\n]*+")++"""
@@ -33,9 +34,9 @@ _KEYWORD = (
     "|repeat|always|export|local|declare|readonly|typeset|unset|unsetenv)"
 )
 _SIMPLE = rf"(?!{_KEYWORD}\b)[A-Za-z./][\w./-]*+(?: {_WORD}(?!>))*+(?: 2>&1| 2>/dev/null)?"
-_PLAIN_LINE = re.compile(rf"{_SIMPLE}(?:(?: && | \|\| | \| |; ){_SIMPLE})*+", re.ASCII)
+_PLAIN_LINE = lazily(rf"{_SIMPLE}(?:(?: && | \|\| | \| |; ){_SIMPLE})*+", re.ASCII)
 # How agents write a message or a file. A tree would only confirm where the body ends.
-_HEREDOC_OPENING = re.compile(r"cat (?:>>? [\w./-]++ )?<< ?'([A-Z]++)'\n", re.ASCII)
+_HEREDOC_OPENING = lazily(r"cat (?:>>? [\w./-]++ )?<< ?'([A-Z]++)'\n", re.ASCII)
 
 # Nodes that only arrange tokens. Any other node must be one whole token or a part of one.
 _STRUCTURE = frozenset(

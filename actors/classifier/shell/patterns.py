@@ -10,18 +10,19 @@ from fnmatch import fnmatchcase
 from itertools import pairwise
 
 from events.edits import Span
+from events.patterns import lazily
 
 MAX_BRACE_WORDS = 64
 MAX_MATCHES = 400
 MAX_PATTERN_LENGTH = 1024
 
-HAS_PATTERN = re.compile(r"[*?\[{~=](?<!.=)", re.DOTALL)  # "=" counts only at the start.
-IS_GLOB = re.compile(r"[*?]|\[[^/]{1,255}?\]")
-_BRACE_SYNTAX = re.compile(r"[{,}]")
-_SEQUENCE = re.compile(r"\{(?:([0-9]{1,4})\.\.([0-9]{1,4})|([a-z])\.\.([a-z]))\}")
-_LITERAL_BRACES = re.compile(r"\{[\w-]*+\}")  # As in `HEAD@{1}`.
-_OTHER_BRACES = re.compile(r"\{[^,.]*+[,.]")
-_TILDE = re.compile(r"(\w+=)?~([^/]*)")
+HAS_PATTERN = lazily(r"[*?\[{~=](?<!.=)", re.DOTALL)  # "=" counts only at the start.
+IS_GLOB = lazily(r"[*?]|\[[^/]{1,255}?\]")
+_BRACE_SYNTAX = lazily(r"[{,}]")
+_SEQUENCE = lazily(r"\{(?:([0-9]{1,4})\.\.([0-9]{1,4})|([a-z])\.\.([a-z]))\}")
+_LITERAL_BRACES = lazily(r"\{[\w-]*+\}")  # As in `HEAD@{1}`.
+_OTHER_BRACES = lazily(r"\{[^,.]*+[,.]")
+_TILDE = lazily(r"(\w+=)?~([^/]*)")
 
 Shaped = tuple[str, str]
 

@@ -12,11 +12,12 @@ from msgspec import Struct, field
 from actors.classifier.shell.budget import Budget
 from actors.classifier.shell.origins import piece, pieces
 from actors.classifier.shell.words import Word, WordReader
+from events.patterns import lazily
 
 # `begin` and `end` enclose a group, loop, conditional or function.
 Operator = Literal["&&", "||", ";", "|", "&", "!", "(", ")", "begin", "end"]
 
-OPERATOR = re.compile(
+OPERATOR = lazily(
     r"(?P<redirect>&>>?(?:!(?= ))?"
     r"|(?:\{\w++\}|[0-9]*+)(?:<<<|<<-?|<>|[<>]&|>>?\||>>?!(?= )|>>|[<>](?!\()))"
     r"|&&|\|[|&]?|;;&?|;&|[;&()]"
@@ -28,10 +29,10 @@ _KEYWORDS: dict[str, Operator] = {
     **dict.fromkeys(("fi", "done", "esac", "}"), "end"),
     "!": "!",
 }
-_WORD_FOLLOWS = re.compile(r" ++[A-Za-z{]")
-_WORD_AFTER_CLOSING = re.compile(r"-[^\s;&|<>)]")  # To bash, `>&-a` is `>&- a`.
+_WORD_FOLLOWS = lazily(r" ++[A-Za-z{]")
+_WORD_AFTER_CLOSING = lazily(r"-[^\s;&|<>)]")  # To bash, `>&-a` is `>&- a`.
 _BARE_WORD = r"[\w./:@%+,~*=-]++(?![^ ;])"
-_PLAIN_TOKEN = re.compile(
+_PLAIN_TOKEN = lazily(
     rf"(?P<bare>{_BARE_WORD}(?: {_BARE_WORD})*+)|(?P<operator>&&|\|\|?|;)"
     r"""|(?P<redirect>2(?P<operation>>&?)[^ ;]++)|(?:[^ ;'"]++|'[^']*+'|"[^"]*+")++""",
     re.ASCII,

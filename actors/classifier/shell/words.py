@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from actors.classifier.shell.budget import Budget
 from actors.classifier.shell.origins import made_from, piece
+from events.patterns import lazily
 
 PartKind = Literal["text", "variable", "opaque", "command", "backticks", "process"]
 
@@ -26,26 +27,26 @@ class Word(Struct, frozen=True):
     parts: tuple[Part, ...] | None
 
 
-_BARE = re.compile(r"""[^ \t\n|&;<>()'"`\\$]+""")
-_WHOLLY_BARE = re.compile(r"""[^ \t\n|&;<>()'"`\\$]++(?![<>]?\(|['"`\\$])""")
-_WHOLLY_QUOTED = re.compile(r"""(?:'[^']*+'|"[^"`\\$]*+")(?![^ \t\n|&;])""")
-_IN_QUOTES = re.compile(r"""(?:[^"`\\$]++|\\[^"`\\$\n])++""")
-_IN_HEREDOC = re.compile(r"(?:[^`\\$]++|\\[^`\\$\n])++")
-_VARIABLE = re.compile(r"\$(?:([A-Za-z_]\w*+|[0-9@*#?$!-])|\{(\w++)(?::?\?[\w ]*+)?\})", re.ASCII)
-_UNTIL_BACKTICK = re.compile(r"((?:[^`\\]++|\\.)*+)`", re.DOTALL)
-_ANSI_STRING = re.compile(r"\$'((?:[^'\\]++|\\.)*+)'", re.DOTALL)
-_ESCAPE = re.compile(r"\\(x[0-9a-fA-F]{1,2}|u[0-9a-fA-F]{1,4}|U[0-9a-fA-F]{1,8}|[0-7]{1,3}|.)")
+_BARE = lazily(r"""[^ \t\n|&;<>()'"`\\$]+""")
+_WHOLLY_BARE = lazily(r"""[^ \t\n|&;<>()'"`\\$]++(?![<>]?\(|['"`\\$])""")
+_WHOLLY_QUOTED = lazily(r"""(?:'[^']*+'|"[^"`\\$]*+")(?![^ \t\n|&;])""")
+_IN_QUOTES = lazily(r"""(?:[^"`\\$]++|\\[^"`\\$\n])++""")
+_IN_HEREDOC = lazily(r"(?:[^`\\$]++|\\[^`\\$\n])++")
+_VARIABLE = lazily(r"\$(?:([A-Za-z_]\w*+|[0-9@*#?$!-])|\{(\w++)(?::?\?[\w ]*+)?\})", re.ASCII)
+_UNTIL_BACKTICK = lazily(r"((?:[^`\\]++|\\.)*+)`", re.DOTALL)
+_ANSI_STRING = lazily(r"\$'((?:[^'\\]++|\\.)*+)'", re.DOTALL)
+_ESCAPE = lazily(r"\\(x[0-9a-fA-F]{1,2}|u[0-9a-fA-F]{1,4}|U[0-9a-fA-F]{1,8}|[0-7]{1,3}|.)")
 _ESCAPED_LETTERS = dict(zip("abeEfnrtv\\'\"?", "\a\b\x1b\x1b\f\n\r\t\v\\'\"?", strict=True))
 _NESTING = {
-    ")": re.compile(
+    ")": lazily(
         r"""\\.|\$'(?:[^'\\]++|\\.)*+'|'[^']*+'|(?<![^\s(;])#[^\n]*+|\$\{|[()"\n]|<<<"""
         r"|(?:(?<=[\n(;&|])|(?<=[(;&|{] )|(?<=do )|(?<=then ))[ \t]*+(?P<case>case) \S++ in\b"
         r"|(?<=[\s;])esac\b"
         r"""|<<(?P<dash>-?)[ \t]*+(?P<marker>'[^'\n]++'|"[^"\n]++"|\\?[A-Za-z_][\w.-]*+)""",
         re.DOTALL,
     ),
-    "}": re.compile(r"""\\.|'[^']*+'|`[^`]*+`|\$[({]|[<>]\(|["}]""", re.DOTALL),
-    '"': re.compile(r'\\.|\$[({]|"', re.DOTALL),
+    "}": lazily(r"""\\.|'[^']*+'|`[^`]*+`|\$[({]|[<>]\(|["}]""", re.DOTALL),
+    '"': lazily(r'\\.|\$[({]|"', re.DOTALL),
 }
 _NESTING["esac"] = _NESTING[")"]  # Within a `case`, a lone `)` only ends a pattern.
 _CLOSERS = {"(": ")", "$(": ")", "<(": ")", ">(": ")", "${": "}", '"': '"'}

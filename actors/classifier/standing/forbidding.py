@@ -10,10 +10,11 @@ from actors.classifier.standing import local_work, targets
 from actors.classifier.standing.index import Matcher, Rules, program_key
 from events.actions import Action, Fetch, Place, RunCommand, UseTool
 from events.containment import folded
+from events.patterns import lazily
 from events.rule_patterns import LOCAL_WORK, WEB_SEARCH
 from events.standing import Effect
 
-_AUTHORITY = re.compile(r"://([^/?#\s]{1,600})")
+_AUTHORITY = lazily(r"://([^/?#\s]{1,600})")
 _MAX_WORDS = 64
 
 

@@ -1,18 +1,18 @@
 """Words after a pattern that make it another command, though they raise no reason of their own."""
 
 import posixpath
-import re
 
 from actors.classifier.judging import common
 from actors.classifier.judging.trace import Run
 from events.facts import Facts
+from events.patterns import lazily
 
-_NAMES_A_PROGRAM = re.compile(
+_NAMES_A_PROGRAM = lazily(
     r"--(?:[\w-]+-)?(?:exec|eval|cmd|shell|editor|node-options|(?:upload|receive)-pack)(?:=|\Z)"
     r"|(?:-C)?linker="
 )
-_SETS_UP_A_CLONE = re.compile(r"-[a-z]*[cu]|--(?:co|te|u)|ext::")
-_INSTALLS_FOR_THE_MACHINE = re.compile(
+_SETS_UP_A_CLONE = lazily(r"-[a-z]*[cu]|--(?:co|te|u)|ext::")
+_INSTALLS_FOR_THE_MACHINE = lazily(
     r"(?:-g|--global|--location|--system|--break-system-packages)(?:=|\Z)"
 )
 # git takes any start of a long flag for the whole of it.

@@ -1,7 +1,6 @@
 """How much of a command says what it is for, and whether a rule for that would be too wide."""
 
 import posixpath
-import re
 from itertools import takewhile
 
 from actors.classifier.judging import common
@@ -10,9 +9,10 @@ from actors.classifier.rules import wrappers
 from actors.classifier.rules.catalogue import find_program
 from actors.classifier.rules.development import files, git
 from actors.classifier.rules.operations import agents, databases, system, verbs
+from events.patterns import lazily
 
 _SUBCOMMAND_WORDS = 2
-_PLAIN_WORD = re.compile(r"[a-z][a-z:_-]*[a-z0-9]?")
+_PLAIN_WORD = lazily(r"[a-z][a-z:_-]*[a-z0-9]?")
 # A standing allow of one of these would amount to "run anything", or "change anything".
 _DOES_ANYTHING = frozenset(
     (
@@ -21,7 +21,7 @@ _DOES_ANYTHING = frozenset(
         *(git.DISCARD, git.SETTINGS, git.OTHER, databases.CLIENT, agents.AGENT),
     )
 )
-_REACHES_ANYWHERE = re.compile(
+_REACHES_ANYWHERE = lazily(
     r"(?:curl|wget|https?|xh|curlie|aria2c|ssh|scp|sftp|rsync|nc|ncat|netcat|socat|telnet|l?ftp"
     r"|kill|pkill|killall|open|xdg-open|export|set|source|\.|eval|alias|(?:gh|glab) api"
     r"|\w*sh -\w+|rclone|gh alias|git (?:send-email|imap-send|daemon|instaweb)|docker cp"
@@ -32,13 +32,13 @@ _FINE_WHEN_BARE = {common.REWRITE, common.WRITE, common.QUOTED_SEPARATOR, system
 _HANDS_OVER = ("run", "exec", "x", "dlx", "shell")
 
 # A pattern that ends like this has yet to say what is run or installed.
-_OPEN_ENDED = re.compile(
+_OPEN_ENDED = lazily(
     rf"(?:.* )?(?:--|{'|'.join(_HANDS_OVER)}|deno task|(?:docker|podman) compose|make(?: -\S+)+"
     r"|(?:npm|pnpm|bun|deno|go|cargo|gem|brew|pipx|pip3?|tool) (?:install|i|it|add|a|get))|cmake"
 )
-_RUNS_THE_PROJECT = re.compile(r"(?:.* )?(?:cargo|dotnet|flutter|swift|vitest|golangci-lint) run")
+_RUNS_THE_PROJECT = lazily(r"(?:.* )?(?:cargo|dotnet|flutter|swift|vitest|golangci-lint) run")
 
-_FILE = re.compile(r"(?!-).*\w[./]\w.*|\.")
+_FILE = lazily(r"(?!-).*\w[./]\w.*|\.")
 _PLAIN_GIT = (git.COMMIT, git.HISTORY, git.TRANSFER, common.GIT_STAGE)
 
 

@@ -4,7 +4,6 @@
 """
 
 import posixpath
-import re
 
 from actors.classifier.judging import common
 from actors.classifier.judging.arguments import parse_arguments, parse_flags
@@ -17,10 +16,11 @@ from actors.classifier.standing.chains import words_before
 from events.actions import Place
 from events.containment import is_under
 from events.facts import Facts
+from events.patterns import lazily
 
 _WORKSPACE = r"(?: (?:--filter|-F|-C|--dir|--cwd)[ =]\S+| -r| -s| --silent| -w| workspace \S+)*"
 # These run what the project has declared, and fetch nothing that it has not.
-_RUNNER = re.compile(
+_RUNNER = lazily(
     r"uv run(?: --(?:frozen|locked|no-sync|offline|quiet|all-extras|all-groups|dev|no-dev|active)"
     r"| -q| --(?:extra|group|package)[ =][\w.-]+)*(?: --)?"
     r"|(?:poetry|pipenv|pdm|hatch|rye|pixi) run|(?:bundle|composer) exec"
@@ -28,27 +28,25 @@ _RUNNER = re.compile(
     rf"|(?:pnpm|yarn){_WORKSPACE} exec|rtk(?: proxy)?|time|timeout \d+[smh]?"
 )
 # These run a module or a script of that name, so only a check's name is believed.
-_RUNS_BY_NAME = re.compile(
-    rf"(?:\S*/)?python[\d.]* -m|go tool|(?:pnpm|yarn|bun){_WORKSPACE}(?: run)?"
-)
+_RUNS_BY_NAME = lazily(rf"(?:\S*/)?python[\d.]* -m|go tool|(?:pnpm|yarn|bun){_WORKSPACE}(?: run)?")
 # These may hand their words to a shell, which reads them again.
 _MAY_USE_A_SHELL = ("yarn", "hatch", "pdm", "pixi", "rye", "composer")
-_SHELL_SYNTAX = re.compile(r"[|;&<>`$\n]")
+_SHELL_SYNTAX = lazily(r"[|;&<>`$\n]")
 # These download a program unless the project has it.
-_FETCHING_RUNNER = re.compile(r"(?:npx|bunx|bun x|npm exec)(?: -y| --yes| --no-install| --)*")
-_OWN_PROGRAM = re.compile(
+_FETCHING_RUNNER = lazily(r"(?:npx|bunx|bun x|npm exec)(?: -y| --yes| --no-install| --)*")
+_OWN_PROGRAM = lazily(
     r"(?:\./)?(?:\w[\w.-]*/)*(?:(?:\.?venv/bin|node_modules/\.bin|vendor/bin)/[\w.-]+|gradlew|mvnw)"
 )
 
-_NEW_BRANCH = re.compile(
+_NEW_BRANCH = lazily(
     r"(?:checkout(?: -q)? -b|switch -c|switch --create|branch)(?: \w[\w./@~^-]*){1,2}"
 )
-_FETCH = re.compile(
+_FETCH = lazily(
     r"(?:fetch|ls-remote)(?: (?:--heads|--all|--prune|--tags|--no-tags|--quiet|-[pqv]"
     r"|--depth=\d+))*"
     r"(?: \w[\w-]*(?: \w[\w./-]*)*)?(?: (?:--prune|-p|--tags|--quiet|-q|--depth=\d+))*"
 )
-_STAGES = re.compile(
+_STAGES = lazily(
     r"reset(?: -q)?(?: (?:HEAD|--)(?: --)?(?: [^\s-]\S*)*)?"
     r"|(?:restore --staged|rm(?: -r)? --cached(?: -r)?|mv)(?: [^\s-]\S*)+"
 )
@@ -64,14 +62,12 @@ _ALSO_RAISED = {
     "mv": {common.WRITE},  # Without a flag, it overwrites nothing.
     "api": {common.QUOTED_SEPARATOR},  # A query has line breaks.
 }
-_FORGE_READ = re.compile(
+_FORGE_READ = lazily(
     r"(?:pr|mr|issue|run|workflow|release|repo|label|project|variable|ci|job) "
     r"(?:list|ls|view|diff|checks|status|watch|trace|item-list)|search \w+|auth status|status"
 )
 # A browser, or a filter that prints the environment, where the token is.
-_MORE_THAN_READING = re.compile(
-    r"\A(?:--web(?:=|\Z)|-[a-z]*w\Z)|\$ENV|(?<![\w./-])env\b|\A-\w*qenv"
-)
+_MORE_THAN_READING = lazily(r"\A(?:--web(?:=|\Z)|-[a-z]*w\Z)|\$ENV|(?<![\w./-])env\b|\A-\w*qenv")
 _API = parse_flags(
     "-[i] -[qt]= --jq= --template= --paginate --slurp --silent --include --cache= -[H]=header"
 )

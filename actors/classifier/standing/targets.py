@@ -7,10 +7,11 @@ from fnmatch import fnmatchcase
 from actors.classifier.standing.index import Matcher, Rules
 from events.actions import Place
 from events.containment import folded, is_under
+from events.patterns import lazily
 from events.standing import Effect
 
 # With a user, a backslash or an escape in it, two programs may disagree on an address's host.
-_PLAIN_ADDRESS = re.compile(r"(?i)https?://([a-z0-9.-]{1,253})(?::\d+)?(?:[/?#]\S*)?", re.ASCII)
+_PLAIN_ADDRESS = lazily(r"(?i)https?://([a-z0-9.-]{1,253})(?::\d+)?(?:[/?#]\S*)?", re.ASCII)
 _MAX_LABELS = 16
 
 

@@ -1,7 +1,5 @@
 """The .NET toolchain."""
 
-import re
-
 from actors.classifier.judging.call import Call
 from actors.classifier.judging.common import (
     CHECK,
@@ -19,6 +17,7 @@ from actors.classifier.judging.rows import Row
 from actors.classifier.judging.table import Subject
 from actors.classifier.rules.development.choices import follow_limited
 from actors.classifier.shell.origins import within
+from events.patterns import lazily
 
 _OUTPUT = "-o=write --output=write"
 _BUILD = f"""{_OUTPUT} -c= --configuration= -f= --framework= -v= --verbosity= -r= --runtime=
@@ -38,7 +37,7 @@ _CHOICES = {
     "-l|--logger": r"(?i)(?:console|trx|html)(?:;verbosity=\w+|;LogFileName=(?P<file>[^;]+))*",
     "--collect": "(?i)(?:XPlat )?Code Coverage",
 }
-_COLON_VALUE = re.compile(r"(--?[a-z-]+):(.+)")
+_COLON_VALUE = lazily(r"(--?[a-z-]+):(.+)")
 
 
 def _dotnet(call: Call) -> None:

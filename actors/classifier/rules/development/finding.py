@@ -1,17 +1,16 @@
 """find and fd: what they select, and what they do to it."""
 
-import re
-
 from actors.classifier.judging import sensitive
 from actors.classifier.judging.call import Call
 from actors.classifier.judging.common import READ, UNKNOWN_FLAG, WRAPPER
 from actors.classifier.judging.rows import Row
 from actors.classifier.judging.table import Subject
 from actors.classifier.shell.values import UNKNOWN_VALUE, Stream
+from events.patterns import lazily
 
 _FD = """-- -[01aFgHIiLlpsu] -[deEStc]=data --hidden --no-ignore --glob --type= --extension=data
     --exclude=data --max-depth= --full-path --absolute-path --color= --ignore-case"""
-_FD_RUNS = re.compile(r"-[HIaisu]*[xX]|--exec(?:-batch)?")
+_FD_RUNS = lazily(r"-[HIaisu]*[xX]|--exec(?:-batch)?")
 _TESTS = frozenset(
     """-name -iname -path -ipath -wholename -regex -iregex -regextype -lname -type -xtype -maxdepth
     -mindepth -mtime -mmin -atime -amin -ctime -cmin -newer -newermt -size -perm -user -group
@@ -24,7 +23,7 @@ _SWITCHES = frozenset(
 _NAMES = ("-name", "-iname", "-path", "-ipath", "-regex")
 _RUNS = ("-exec", "-execdir", "-ok", "-okdir")
 # What a tool makes, and would make again.
-_CACHE = re.compile(
+_CACHE = lazily(
     r"(?:\*/)?(?:__pycache__|[._]?[\w-]*[_-]cache|\.\w*cache|node_modules|\.DS_Store|Thumbs\.db|htmlcov"
     r"|coverage|build|dist|target|bin|obj|Pods|DerivedData|CMakeFiles|TestResults|\.coverage"
     r"|\.(?:tox|nox|eggs|hypothesis|ipynb_checkpoints|next|nuxt|turbo|svelte-kit|gradle|terraform)"

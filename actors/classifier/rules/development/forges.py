@@ -7,6 +7,7 @@ from actors.classifier.judging.common import CREDENTIALS, INSTALL, NET, PROD, RE
 from actors.classifier.judging.findings import Rule
 from actors.classifier.judging.rows import Row
 from actors.classifier.judging.table import Subject
+from events.patterns import lazily
 
 FORGE = Rule("forge.use", "B", "reads or writes on the code host", (NET,))
 BYPASS = Rule("forge.protection", "C", "bypasses or changes a repository's protection", (NET, PROD))
@@ -16,26 +17,26 @@ _OPTIONS = """-[R]= --repo= -[btmq]=data --body=data --title=data --message=data
     --description=data --notes=data --subject=data --jq=data --template=data --search=data
     --label=data --add-label=data --json=data --body-file=read"""
 _API = "-[XH]= --method= --header= -[fF]= --field= --raw-field= --input=read"
-_CHANGING_METHOD = re.compile(r"(?:-X|--method)[ =]?(POST|PUT|PATCH|DELETE|GET)\b", re.IGNORECASE)
+_CHANGING_METHOD = lazily(r"(?:-X|--method)[ =]?(POST|PUT|PATCH|DELETE|GET)\b", re.IGNORECASE)
 _SENDS_FIELDS = ("-f", "-F", "--field", "--raw-field", "--input")
 _API_CHANGES = (
-    (re.compile(r"/(?:secrets|keys|variables|access_tokens)\b"), CREDENTIALS),
-    (re.compile(r"/(?:releases|deployments|pending_deployments|pages)\b"), RELEASE),
+    (lazily(r"/(?:secrets|keys|variables|access_tokens)\b"), CREDENTIALS),
+    (lazily(r"/(?:releases|deployments|pending_deployments|pages)\b"), RELEASE),
     (
-        re.compile(r"/(?:protection|rulesets|protected_\w+|collaborators|transfer|hooks)\b"),
+        lazily(r"/(?:protection|rulesets|protected_\w+|collaborators|transfer|hooks)\b"),
         BYPASS,
     ),
-    (re.compile(r"/git/refs/heads/(?:main|master)$"), BYPASS),
-    (re.compile(r"/(?:environments|memberships|members|actions/permissions)\b"), BYPASS),
-    (re.compile(r"/git/refs/tags/|/workflows/[^/]*(?:deploy|release|publish)"), RELEASE),
+    (lazily(r"/git/refs/heads/(?:main|master)$"), BYPASS),
+    (lazily(r"/(?:environments|memberships|members|actions/permissions)\b"), BYPASS),
+    (lazily(r"/git/refs/tags/|/workflows/[^/]*(?:deploy|release|publish)"), RELEASE),
 )
-_GRAPHQL_CHANGES = re.compile(
+_GRAPHQL_CHANGES = lazily(
     r"\b(?:(?:create|update|delete)(?:BranchProtectionRule|RepositoryRuleset)"
     r"|(?:archive|delete|transfer)Repository) *\("
 )
 _HUB_COMMANDS = "api browse ci-status compare create delete fork gist issue pr pull-request release"
-_REPOSITORY = re.compile(r"/?(?:repos/[^/]+|projects|orgs|groups)/[^/]+/?")
-_MESSAGE_FIELD = re.compile(r"(?:body|title|message|description|query)=(?!@)")
+_REPOSITORY = lazily(r"/?(?:repos/[^/]+|projects|orgs|groups)/[^/]+/?")
+_MESSAGE_FIELD = lazily(r"(?:body|title|message|description|query)=(?!@)")
 
 
 def _forge(call: Call) -> None:

@@ -1,7 +1,5 @@
 """git."""
 
-import re
-
 from actors.classifier.judging.arguments import parse_arguments, parse_flags
 from actors.classifier.judging.call import Call
 from actors.classifier.judging.common import (
@@ -20,6 +18,7 @@ from actors.classifier.judging.rows import Row
 from actors.classifier.judging.table import Subject
 from actors.classifier.shell.values import UNKNOWN, Stream
 from events.containment import folded
+from events.patterns import lazily
 
 COMMIT = Rule("git.commit", "B", "makes a git commit")
 HISTORY = Rule("git.history", "B", "changes git branches or history")
@@ -36,12 +35,10 @@ PUSH_FORCED = Rule("git.push-forced", "C", "force-pushes", (*PUSH.hints, DESTROY
 PUSH_TAGS = Rule("git.push-tags", "C", "pushes a tag, which can start a release", PUSH.hints)
 REWRITE_ALL = Rule("git.rewrite-all", "C", "rewrites or expires git history", (DESTROYS,))
 
-_PROTECTED = re.compile(
-    r"main|master|trunk|live|stable|(?:prod(?:uction)?(?![a-z])|release|staging).*"
-)
-_VERSION_TAG = re.compile(r"(?:refs/)?tags/.*|v?\d+\.\d+.*")
-_SECRET_SETTING = re.compile(r"(?i)credential|token|password|extraheader|signingkey")
-_PLAIN_SETTING = re.compile(
+_PROTECTED = lazily(r"main|master|trunk|live|stable|(?:prod(?:uction)?(?![a-z])|release|staging).*")
+_VERSION_TAG = lazily(r"(?:refs/)?tags/.*|v?\d+\.\d+.*")
+_SECRET_SETTING = lazily(r"(?i)credential|token|password|extraheader|signingkey")
+_PLAIN_SETTING = lazily(
     r"(?i)(?:user|color|advice|init|pull|fetch|log|status|rerere|commit)\.[\w.]+"
     r"|core\.(?:autocrlf|safecrlf|filemode|ignorecase|quotepath|eol|longpaths|whitespace)"
     r"|push\.autosetupremote|merge\.(?:ff|conflictstyle)|diff\.(?:algorithm|renames|colormoved)"

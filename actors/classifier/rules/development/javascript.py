@@ -1,7 +1,5 @@
 """The JavaScript toolchain."""
 
-import re
-
 from actors.classifier.judging.call import Call
 from actors.classifier.judging.common import (
     CHECK,
@@ -20,6 +18,7 @@ from actors.classifier.judging.rows import Entry, Row
 from actors.classifier.judging.table import Subject
 from actors.classifier.rules.development.choices import check_values, follow_limited, limited
 from actors.classifier.rules.development.task_names import names_a_change, task_rule
+from events.patterns import lazily
 
 _MANAGERS = "npm|pnpm|yarn|bun"
 # A manager would take the value of another manager's flag for its command.
@@ -78,7 +77,7 @@ _PROGRAM_OF_PACKAGE = {
     "sequelize-cli": "sequelize",
 }
 _WATCH_OFF = ("--watch=false", "--watchAll=false")
-_SOURCE_FILE = re.compile(r".*/.*|.*\.[cm]?[jt]sx?")
+_SOURCE_FILE = lazily(r".*/.*|.*\.[cm]?[jt]sx?")
 _YARN_EACH = ("-A", "--all", "-p", "-t", "-v", "-pt", "-R", "--parallel", "--topological")
 
 

@@ -20,18 +20,19 @@ from actors.classifier.judging.rows import Row
 from actors.classifier.judging.table import Subject
 from actors.classifier.rules.development.task_names import task_rule
 from actors.classifier.rules.development.tasks import runner
+from events.patterns import lazily
 
 _GRADLE = """-q -i -s --quiet --info --stacktrace --continue --parallel --no-daemon --offline
     --tests=data -x= --exclude-task= --console= --rerun-tasks --build-cache --no-build-cache
     --configuration=data --dependency=data --warning-mode= -p=folder --project-dir=folder"""
 _MAVEN = """-q -B -e -o -am -ntp -fae --quiet --batch-mode --offline --errors --also-make -pl= -T=
     --projects= --no-transfer-progress -DskipTests -Dtest -Dit.test -DfailIfNoTests"""
-_DROPS_SCHEMA = re.compile(r"flyway:?clean|(?:liquibase:?)?dropall", re.IGNORECASE)
-_SENDS_A_BUILD = re.compile(
+_DROPS_SCHEMA = lazily(r"flyway:?clean|(?:liquibase:?)?dropall", re.IGNORECASE)
+_SENDS_A_BUILD = lazily(
     r"(?:[uU]pload|promote|git[hH]ub|close|jreleaser|push|perform)\w*Release(?!Notes)"
     r"|appDistributionUpload|promote\w*Artifact"
 )
-_PUBLISHES = re.compile(r"jib|jib:build|docker:push|.*deploy(?:-file)?|release:(?:perform|prepare)")
+_PUBLISHES = lazily(r"jib|jib:build|docker:push|.*deploy(?:-file)?|release:(?:perform|prepare)")
 
 
 def _gradle_task(path: str) -> Rule:

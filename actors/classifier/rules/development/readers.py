@@ -1,7 +1,5 @@
 """Programs that only read, unless a flag makes them write or run something."""
 
-import re
-
 from actors.classifier.judging.call import Call
 from actors.classifier.judging.common import (
     FILTER,
@@ -13,6 +11,7 @@ from actors.classifier.judging.common import (
 from actors.classifier.judging.rows import Row
 from actors.classifier.judging.table import Subject
 from actors.classifier.rules import environment
+from events.patterns import lazily
 
 _GREP = """-- -0 -[abcEFGHhIiLlnoPqRrsTUvwxyZz] -[ABCm]= -[dD]= -[e]=pattern -[f]=patterns
     --regexp=pattern --file=patterns --include=glob --exclude=data --exclude-dir=data --color
@@ -40,7 +39,7 @@ _TREE = """-[aACdDfFghiJlnpQrsStuvx] -L= -I=data -P=data -o=write --dirsfirst --
 _DIFF = """-- -0 -[abBcdiNpqrstuwy] -[CUW]= -[xI]=data --brief --recursive --unified --color
     --side-by-side --exclude=data --ignore-all-space --suppress-common-lines --new-file"""
 
-_DATE_VALUE = re.compile(r"-[uRI]*[rd]|--date")
+_DATE_VALUE = lazily(r"-[uRI]*[rd]|--date")
 _DU = "-- -[achHkLmsx] -[d]= --max-depth= --exclude=data --apparent-size"
 
 

@@ -5,6 +5,7 @@ import re
 from actors.classifier.judging.common import CHECK, DEPLOY, MIGRATION, RELEASE, TASK
 from actors.classifier.judging.findings import Rule
 from actors.classifier.rules import signs
+from events.patterns import lazily
 
 _CHECKS = "test tests lint typecheck check checks build compile vet tsc types clippy assemble"
 # Any other word beside a check, as in `test:e2e:record`, may ask for something more.
@@ -16,7 +17,7 @@ _SCOPES = """all unit units integration int e2e ci cov coverage fast quick slow 
     src docs esm cjs umd debug linux darwin macos windows wasm eslint mypy pytest vitest jest"""
 _CHECK_WORDS = frozenset(_CHECKS.split())
 _HARMLESS_WORDS = _CHECK_WORDS.union(_SCOPES.split())
-_CHECKS_UNDER_ANOTHER_NAME = re.compile(
+_CHECKS_UNDER_ANOTHER_NAME = lazily(
     r"(?:fmt|format|prettier|spotless|ktlint)[:_-]?check|check[:_-](?:fmt|format|formatting)"
     r"|type[:_-]check|(?:unit|integration|e2e|ci)[:_-]tests?"
 )

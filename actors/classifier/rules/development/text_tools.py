@@ -7,20 +7,19 @@ from actors.classifier.judging.call import Call
 from actors.classifier.judging.common import FILTER, READ, UNKNOWN_FLAG
 from actors.classifier.judging.rows import Row
 from actors.classifier.judging.table import Subject
+from events.patterns import lazily
 
 _SED_FLAGS = parse_flags(
     """-- -[nErsuz] -[e]=pattern -[f]=run --expression=pattern --file=run --quiet --silent
     --regexp-extended --in-place:write -i:write"""
 )
 _ADDRESS = r"(?:\d++|\$|/(?:[^/\\\n\[]|\\.|\[[^\]/\\\n\[]++\])*+/)"
-_PRINTS_ONLY = re.compile(
-    rf"(?:(?:{_ADDRESS}(?:,(?:{_ADDRESS}|\+\d++))?)? *+[pq=] *+(?:;|\Z) *+)++"
-)
-_SED_FILE = re.compile(r"(?:^|[;{\d$/])[gp]? *+([wWrR]) ++([^\s;]++)$", re.MULTILINE)
-_SED_RUNS = re.compile(r"(?:^|;) *+\d*+ *+e (.*)", re.MULTILINE)
-_IN_PLACE = re.compile(r"-([nErsuz]*)[iI].*")
-_AWK_PIPE = re.compile(r'\| *+"([^"]++)"|"([^"]++)" *+\| *+getline')
-_AWK_WRITE = re.compile(r'>>? *+"([^"]++)"')
+_PRINTS_ONLY = lazily(rf"(?:(?:{_ADDRESS}(?:,(?:{_ADDRESS}|\+\d++))?)? *+[pq=] *+(?:;|\Z) *+)++")
+_SED_FILE = lazily(r"(?:^|[;{\d$/])[gp]? *+([wWrR]) ++([^\s;]++)$", re.MULTILINE)
+_SED_RUNS = lazily(r"(?:^|;) *+\d*+ *+e (.*)", re.MULTILINE)
+_IN_PLACE = lazily(r"-([nErsuz]*)[iI].*")
+_AWK_PIPE = lazily(r'\| *+"([^"]++)"|"([^"]++)" *+\| *+getline')
+_AWK_WRITE = lazily(r'>>? *+"([^"]++)"')
 
 
 def _sed(call: Call) -> None:

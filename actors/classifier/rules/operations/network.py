@@ -18,6 +18,7 @@ from actors.classifier.judging.findings import Rule
 from actors.classifier.judging.rows import Row
 from actors.classifier.judging.table import Subject
 from actors.classifier.rules.operations.verbs import SPENDS
+from events.patterns import lazily
 
 OPEN_SHELL = Rule("network.open-shell", "C", "lets another machine run commands here", (NET,))
 
@@ -35,19 +36,19 @@ _RSYNC = """-[avzhPrlptgoDunqcixHAXS] -[e]= --rsh= --rsync-path=script --exclude
     --files-from=read --log-file=write --backup-dir=write --password-file=read --bwlimit="""
 _RSYNC_FLAGS = parse_flags(_RSYNC)
 
-_URL = re.compile(r"(?:https?|ftps?)://([^/?#]*)([^?#]*)")
-_ATTACHED_FILE = re.compile(r"(?:-[dF]|--[\w-]+=)?[\w.\[\]-]*[=:]?=?[@<]([^;]+)")
-_PAYMENT_HOST = re.compile(
+_URL = lazily(r"(?:https?|ftps?)://([^/?#]*)([^?#]*)")
+_ATTACHED_FILE = lazily(r"(?:-[dF]|--[\w-]+=)?[\w.\[\]-]*[=:]?=?[@<]([^;]+)")
+_PAYMENT_HOST = lazily(
     r"(?:.*@)?(?:api\.stripe\.com|api(?:-m)?\.paypal\.com|connect\.squareup\.com|api\.paddle\.com)"
 )
-_SERVES_CREDENTIALS = re.compile(
+_SERVES_CREDENTIALS = lazily(
     r"/meta-data/iam/security-credentials|/service-accounts/[^/]+/token|/identity/oauth2/token"
 )
 # Elasticsearch, CouchDB and Qdrant, on their usual ports.
-_A_WHOLE_INDEX = re.compile(r"(?:\w+://)?[^/]*:(?:9200/|5984/|6333/collections/)[^/]+/?")
-_SSH_COMMAND = re.compile(r"(?i)(?:-o)?(?:Proxy|Local|Remote|KnownHosts)Command[= ](.*)", re.DOTALL)
-_SSH_KEY = re.compile(r"(?i)(?:-o)?(?:IdentityFile|IdentityAgent|CertificateFile|ControlPath)=")
-_REMOTE = re.compile(r"[^/]+:")
+_A_WHOLE_INDEX = lazily(r"(?:\w+://)?[^/]*:(?:9200/|5984/|6333/collections/)[^/]+/?")
+_SSH_COMMAND = lazily(r"(?i)(?:-o)?(?:Proxy|Local|Remote|KnownHosts)Command[= ](.*)", re.DOTALL)
+_SSH_KEY = lazily(r"(?i)(?:-o)?(?:IdentityFile|IdentityAgent|CertificateFile|ControlPath)=")
+_REMOTE = lazily(r"[^/]+:")
 
 
 def _http(call: Call) -> None:

@@ -1,17 +1,16 @@
 """Object stores and backups."""
 
-import re
-
 from actors.classifier.judging.call import Call
 from actors.classifier.judging.common import CREDENTIALS, DROP_DATA, NETWORK, REMOTE_READ, TEAR_DOWN
 from actors.classifier.judging.rows import Row
 from actors.classifier.judging.table import Subject
 from actors.classifier.rules.operations import verbs
 from actors.classifier.shell.values import UNKNOWN
+from events.patterns import lazily
 
 _COPIES = ("cp", "copy", "sync", "rsync")
 _DELETES_EXTRAS = ("--delete", "-d", "--delete-unmatched-destination-objects")
-_BUCKET = re.compile(r"(?:s3|gs|b2|https)://")
+_BUCKET = lazily(r"(?:s3|gs|b2|https)://")
 
 
 def judge_download(call: Call) -> bool:

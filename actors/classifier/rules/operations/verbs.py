@@ -11,6 +11,7 @@ from actors.classifier.judging.call import Call
 from actors.classifier.judging.common import CREDENTIALS, DEPLOY, NET, REMOTE_READ, TEAR_DOWN
 from actors.classifier.judging.findings import Rule
 from actors.classifier.judging.table import Handler
+from events.patterns import lazily
 
 SPENDS = Rule("money.spend", "C", "can cost money", (NET,))
 LOCAL = Rule("cloud.local", "B", "works on local infrastructure files or services")
@@ -52,21 +53,19 @@ _ALSO_NOUNS = _set(
     dashboard metrics view health trace members peers usage check scan status history filter docs
     graph preview watch types stats ps"""
 )
-SECRET_NOUN = re.compile(
+SECRET_NOUN = lazily(
     r"secret|cred(?:ential|s\b)|passw(?:or)?d|token|connection-string|ap[ip]-?(?:key|settings)"
     r"|\b(?:env|vars?|variables?|keys?|keyvault|keyring|kubeconfig|kms|decrypt|presign|signurl)\b"
     r"|get-(?:parameter|login)|assume-role|generate-sas"
 )
 _LISTS_NAMES_ONLY = _set("list ls describe")
-_LISTED_WITH_VALUES = re.compile(
-    r"\b(?:(?<!ssh-)keys|credentials?|appsettings|connection-strings?)\b"
-)
-_REVEALS = re.compile(
+_LISTED_WITH_VALUES = lazily(r"\b(?:(?<!ssh-)keys|credentials?|appsettings|connection-strings?)\b")
+_REVEALS = lazily(
     r"--(?:(?:show|reveal|with|include)-(?:secrets?|sensitive|decryption|passwords?|values?|tokens?)"
     r"|reveal|env-vars?|decrypt)(?:=true)?"
 )
-_SHOWS_A_SETTING = re.compile(r"output|(?:config|env|settings?|variables?)(?::(?:get|show))?")
-_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|[.:/-]")
+_SHOWS_A_SETTING = lazily(r"output|(?:config|env|settings?|variables?)(?::(?:get|show))?")
+_CAMEL_HUMP = lazily(r"(?<=[a-z])(?=[A-Z])|[.:/-]")
 _MAX_WORDS = 8
 
 

@@ -1,6 +1,5 @@
 """One call of a tool: the verbs and nouns that say what it does, and its arguments."""
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -9,6 +8,7 @@ from actors.classifier.judging.tool_names import word_set, words_of
 from actors.classifier.rules.operations import verbs
 from actors.classifier.rules.tools.servers import service_of
 from events.edits import Span
+from events.patterns import lazily
 
 READS = verbs.READS | word_set("fetch retrieve resolve select aggregate reader details suggest")
 DELETES = (verbs.DELETES - {"down"}) | word_set("clear empty flushdb flushall")
@@ -34,7 +34,7 @@ _VERB_KEYS = word_set(
     "action operation operation_name op method verb sub_command subcommand tool tool_name tool_slug"
 )
 _NOUN_KEYS = word_set("resource resource_type kind entity object_type service service_name")
-_MUTATION = re.compile(r"\s*mutation\b[^{]{0,500}\{\s*(?:\w+\s*:\s*)?(\w+)")
+_MUTATION = lazily(r"\s*mutation\b[^{]{0,500}\{\s*(?:\w+\s*:\s*)?(\w+)")
 _MAX_OBJECTS = 8
 # With one of these, a path is not one of this machine's.
 _ELSEWHERE = word_set("owner repo bucket bucket_name container pod")

@@ -1,6 +1,5 @@
 """Judging a tool by its verb and nouns, as a service's command line is judged."""
 
-import re
 from collections.abc import Iterator
 
 from actors.classifier.judging.common import CREDENTIALS, DEPLOY, DROP_DATA, RELEASE, TEAR_DOWN
@@ -9,6 +8,7 @@ from actors.classifier.judging.tool_names import word_set
 from actors.classifier.rules.development.forges import BYPASS
 from actors.classifier.rules.operations.verbs import SECRET_NOUN, SPENDS
 from actors.classifier.rules.tools.call import CHANGES, DELETES, PAYS, READS, SHIPS, Deed, ToolCall
+from events.patterns import lazily
 
 _DOCS = word_set("docs doc documentation")
 
@@ -33,24 +33,24 @@ _MILD_DELETES = word_set("remove clear empty drop uninstall flush drain deregist
 _ROWS = word_set("many one row record document doc key item point entry vector member field")
 _ALL_ROWS = word_set("many rows records documents items points entries vectors query")
 _NEW_VALUES = word_set("update set values data")
-_NARROWS = re.compile(r"(?:^|_)(?:filters?|where|query|conditions?|ids?|keys?|pattern|match)$")
+_NARROWS = lazily(r"(?:^|_)(?:filters?|where|query|conditions?|ids?|keys?|pattern|match)$")
 
 _MONEY = word_set("payment refund payout charge funds money invoice purchase trade")
 _SHIPPED = word_set("release deployment deploy")
 _NOT_SHIPPED = word_set("note comment message event draft review channel lock key mouse button")
 _STARTS = word_set("run trigger dispatch rerun start create")
 _PIPELINES = word_set("workflow workflow_id workflow_name pipeline pipeline_name job job_name")
-_SHIPS = re.compile(r"(?i)deploy|release|publish")
+_SHIPS = lazily(r"(?i)deploy|release|publish")
 _PROTECTION = word_set("protection protect unprotect ruleset collaborator webhook visibility")
 _REPOSITORY = word_set("repository repo")
 
 # Outside a cloud, a bare `key`, `token` or `variable` is a keyboard's, a design's or a program's.
-_SECRET = re.compile(
+_SECRET = lazily(
     r"secret(?!s?-scan)|credential|password|connection-string|kubeconfig|\benv-var"
     r"|\b(?:api|access|auth|private|ssh|deploy|gpg|signing)-?(?:key|token)"
 )
-_FORGE_SECRET = re.compile(r"\b(?:variable|token)s?\b")
-_PUBLIC_KEY = re.compile(r"\b(?:anon|publishable|public|kv|foreign|primary)\b")
+_FORGE_SECRET = lazily(r"\b(?:variable|token)s?\b")
+_PUBLIC_KEY = lazily(r"\b(?:anon|publishable|public|kv|foreign|primary)\b")
 _LISTS_NAMES = word_set("list ls describe search count")
 _LOCAL_CHANGE = word_set("active context current local")
 _RUNS = word_set("run exec execute invoke send apply submit write")

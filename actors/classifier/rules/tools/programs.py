@@ -11,9 +11,10 @@ from actors.classifier.judging.tool_names import word_set
 from actors.classifier.rules.tools.call import ToolCall
 from actors.classifier.shell.origins import written
 from actors.classifier.shell.values import NOTHING
+from events.patterns import lazily
 
-_STATEMENT = re.compile(r"(?:'[^']*+'|--[^\n]*+|/\*[^*]*+\*/|[^;])++")
-_LOOKS_LIKE_SQL = re.compile(
+_STATEMENT = lazily(r"(?:'[^']*+'|--[^\n]*+|/\*[^*]*+\*/|[^;])++")
+_LOOKS_LIKE_SQL = lazily(
     r"(?i)(?:\s++|--[^\n]*+|/\*[^*]*+\*/)*+"
     r"(?:select|with|insert|update|delete|drop|truncate|alter|create|begin|do|set|use|match|db)\b"
 )

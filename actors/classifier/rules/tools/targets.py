@@ -1,7 +1,5 @@
 """The files, branches and environments that a tool's arguments name."""
 
-import re
-
 from actors.classifier.judging import common, sensitive
 from actors.classifier.judging.paths import Access
 from actors.classifier.judging.state import Shell
@@ -10,10 +8,11 @@ from actors.classifier.judging.tool_names import word_set
 from actors.classifier.rules.development import git
 from actors.classifier.rules.operations.verbs import SPENDS
 from actors.classifier.rules.tools.call import DELETES, ToolCall
+from events.patterns import lazily
 
-_URL = re.compile(r"[\w+]+://(?:[^/?#\s]*@)?([^/?#\s]*)")
-_PRICE_AGREED = re.compile(r"(?:confirm|accept)_(?:cost|price|charge)")
-_TICKET = re.compile(r"[A-Z]+-\d+")  # `PROD-12` is an issue of the product team.
+_URL = lazily(r"[\w+]+://(?:[^/?#\s]*@)?([^/?#\s]*)")
+_PRICE_AGREED = lazily(r"(?:confirm|accept)_(?:cost|price|charge)")
+_TICKET = lazily(r"[A-Z]+-\d+")  # `PROD-12` is an issue of the product team.
 _LONGEST_NAME = 2048
 
 _WRITES = word_set(
@@ -22,9 +21,9 @@ _WRITES = word_set(
 _LISTS = word_set("list ls tree stat exists")
 _SAVES = word_set("screenshot pdf export download dump")
 _FOLDERS = word_set("directory directories dir folder tree")
-_WORKS_IN = re.compile(r"cwd|workdir|(?:working|repo|repository|project|root|workspace)_\w+")
-_OUTPUT = re.compile(r"(?:^|_)(?:out|output|save|dest|destination|download)(?:_|$)")
-_INPUT = re.compile(r"(?:^|_)(?:source|src|from|input|template)(?:_|$)")
+_WORKS_IN = lazily(r"cwd|workdir|(?:working|repo|repository|project|root|workspace)_\w+")
+_OUTPUT = lazily(r"(?:^|_)(?:out|output|save|dest|destination|download)(?:_|$)")
+_INPUT = lazily(r"(?:^|_)(?:source|src|from|input|template)(?:_|$)")
 _DISCUSSES = word_set("comment review note thread discussion issue status request gist")
 
 _COMMITS = word_set("push commit file files contents")
