@@ -192,3 +192,12 @@ async def test_words_dated_like_the_next_question_do_not_answer_it(chat, autojum
     chat.say("#1 use duckdb", service_ms=second.service_ms)
     await trio.sleep(5)
     assert chat.answer(asked) is None and chat.holding("too soon to be for question 2")
+
+
+async def test_late_labels_are_not_taken_for_another_question_s_number(chat, autojump_clock):
+    sizes = Question("Which sizes?", tuple(map(Choice, "123")), takes_several=True)
+    chat.end(await chat.shown(inquiry=Questions((sizes,)), options=(ANSWER,)), by="terminal")
+    asked = await chat.shown(inquiry=Questions((STORE,)), options=(ANSWER,))
+
+    assert "Which one?" in await chat.exchange("2, 3")
+    assert chat.answer(asked) is None

@@ -107,7 +107,11 @@ def _bare(chat: Exchange, reply: Reply, asked: Sequence[Shown], by_code: _ByCode
     meant = [item for item in shown if could_be_meant(item, inbound, now_ms)]
     likely = [item for item in fitting if could_be_meant(item, inbound, now_ms)]
     waiting = [item.request for item in likely if item.request.is_pending(now_ms)]
-    if not waiting:
+    numbered = _NUMBERED.fullmatch(inbound.text.strip())
+    named = _holder(int(numbered[2]), shown) if numbered else None
+    if likely and named and named not in likely and _takes_an_answer(named.request, now_ms):
+        _ask_which(chat, named.request, shown)  # "2, 3" is one's labels, or words for #2.
+    elif not waiting:
         # It is early or late, unless it can be for something else.
         if reply.intent != "unclear" or _has_another_meaning(chat, reply, fitting[-1], meant):
             return False
@@ -117,6 +121,10 @@ def _bare(chat: Exchange, reply: Reply, asked: Sequence[Shown], by_code: _ByCode
     else:
         selecting.typed(chat, likely[0], inbound.text)
     return True
+
+
+def _takes_an_answer(request: Request, now_ms: int) -> bool:
+    return bool(request.questions) and request.is_pending(now_ms)
 
 
 def _ask_which(chat: Exchange, example: Request, shown: Sequence[Shown]) -> None:
