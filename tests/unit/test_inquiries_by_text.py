@@ -201,3 +201,19 @@ async def test_late_labels_are_not_taken_for_another_question_s_number(chat, aut
 
     assert "Which one?" in await chat.exchange("2, 3")
     assert chat.answer(asked) is None
+
+
+@pytest.mark.parametrize("text", ["1 c", "1 3", "1, 2"])
+async def test_a_choice_for_a_question_long_ended_is_not_another_s_labels(
+    chat, autojump_clock, text
+):
+    chat.end(await chat.shown(inquiry=Questions((STORE,)), options=(ANSWER,)), by="terminal")
+    await trio.sleep(2 * HOURS)
+    sizes = Question("Which sizes?", tuple(map(Choice, "123")), takes_several=True)
+    asked = await chat.shown(inquiry=Questions((sizes,)), options=(ANSWER,))
+    assert "#2" in chat.texts[-1]
+
+    assert "Which one?" in await chat.exchange(text)
+    assert chat.answer(asked) is None
+    await chat.exchange("#2 1, 3")
+    assert chat.answer(asked).selections == (Selection((0, 2)),)

@@ -154,9 +154,9 @@ def _has_another_meaning(chat: Exchange, reply: Reply, item: Shown, meant: Seque
     if reply.intent in ("allow", "deny") and (others or about_requests.follows_notice(chat, meant)):
         return True
     numbered = _NUMBERED.fullmatch(inbound.text.strip())
+    if numbered and _names_a_choice(numbered[3], item):
+        return True  # "1 3" is two labels, or one for #1, however long ago that ended.
     code = int(numbered[2]) if numbered else reply.code
-    if numbered and code == item.request.code and _names_a_choice(numbered[3], item):
-        return True  # To #1, "1 3" is both labels, or only the second.
     return bool(code is not None and _holder(code, others)) or _is_a_command(chat, bool(others))
 
 
