@@ -217,3 +217,18 @@ async def test_a_choice_for_a_question_long_ended_is_not_another_s_labels(
     assert chat.answer(asked) is None
     await chat.exchange("#2 1, 3")
     assert chat.answer(asked).selections == (Selection((0, 2)),)
+
+
+async def test_a_late_number_for_which_one_is_not_a_label(chat, autojump_clock):
+    first, second = await chat.shown(), await chat.shown()
+    assert "Which one?" in await chat.exchange("yes")
+    for code, request in enumerate((first, second), 1):
+        chat.say(f"no {code}")
+        await trio.sleep(5)
+        chat.end(request, by="text")
+    await trio.sleep(30)
+    sizes = Question("Which size?", tuple(map(Choice, "123")))
+    asked = await chat.shown(inquiry=Questions((sizes,)), options=(ANSWER,))
+
+    assert "Which one?" in await chat.exchange("2")
+    assert chat.answer(asked) is None

@@ -104,7 +104,6 @@ def _bare(chat: Exchange, reply: Reply, asked: Sequence[Shown], by_code: _ByCode
     if reply.intent in _ASIDES or not fitting:
         return False
     shown = by_code(None)
-    meant = [item for item in shown if could_be_meant(item, inbound, now_ms)]
     likely = [item for item in fitting if could_be_meant(item, inbound, now_ms)]
     waiting = [item.request for item in likely if item.request.is_pending(now_ms)]
     numbered = _NUMBERED.fullmatch(inbound.text.strip())
@@ -113,10 +112,10 @@ def _bare(chat: Exchange, reply: Reply, asked: Sequence[Shown], by_code: _ByCode
         _ask_which(chat, named.request, shown)  # "2, 3" is one's labels, or words for #2.
     elif not waiting:
         # It is early or late, unless it can be for something else.
-        if reply.intent != "unclear" or _has_another_meaning(chat, reply, fitting[-1], meant):
+        if reply.intent != "unclear" or _has_another_meaning(chat, reply, fitting[-1], shown):
             return False
         selecting.typed(chat, (likely or fitting)[-1], inbound.text)
-    elif len(likely) > 1 or _has_another_meaning(chat, reply, likely[0], meant):
+    elif len(likely) > 1 or _has_another_meaning(chat, reply, likely[0], shown):
         _ask_which(chat, waiting[0], shown)
     else:
         selecting.typed(chat, likely[0], inbound.text)
@@ -141,9 +140,10 @@ def _has_asked_of_run(chat: Exchange) -> bool:
     return chat.inbound.service_ms - state.asked_ms <= _OWN_QUESTION_MS
 
 
-def _has_another_meaning(chat: Exchange, reply: Reply, item: Shown, meant: Sequence[Shown]) -> bool:
+def _has_another_meaning(chat: Exchange, reply: Reply, item: Shown, shown: Sequence[Shown]) -> bool:
     """An agent chooses its labels, so one can read as a verdict, a number or a command."""
     inbound = chat.inbound
+    meant = [one for one in shown if could_be_meant(one, inbound, chat.facts.now_ms)]
     others = [other for other in meant if other != item]
     if inbound.reply_to is not None:  # It may be a copy of any prompt that was sent twice.
         return True
@@ -157,7 +157,9 @@ def _has_another_meaning(chat: Exchange, reply: Reply, item: Shown, meant: Seque
     if numbered and _names_a_choice(numbered[3], item):
         return True  # "1 3" is two labels, or one for #1, however long ago that ended.
     code = int(numbered[2]) if numbered else reply.code
-    return bool(code is not None and _holder(code, others)) or _is_a_command(chat, bool(others))
+    # Ended ones too: the number may be a late answer to a "Which one?" that listed them.
+    is_anothers_number = any(one.request.code == code for one in shown if one != item)
+    return is_anothers_number or _is_a_command(chat, bool(others))
 
 
 def _is_a_command(chat: Exchange, others_wait: bool) -> bool:
