@@ -24,6 +24,7 @@ from pagr.agents.codex.wait import Wait
 from pagr.gateway.bridges import continuations, orders
 from pagr.gateway.bridges.reports import Reports
 from pagr.gateway.bridges.sessions import Bridges
+from pagr.gateway.chat.sender import Sender
 from pagr.gateway.conversation import about_questions, binding, run_dialogue, selecting
 from pagr.gateway.store.outbox import Outbox
 from tools.sim.scenario import simulate
@@ -116,6 +117,10 @@ BUGS = {
     "a prompt that stays alive": (
         "phone_tells_the_truth",
         (Outbox.soonest_edit, "edit_ms NOT NULL", "false"),
+    ),
+    "a sender that spins": (
+        "no_crash",
+        (Sender._rest_until, "await changed.wait()\n        return", "return await trio.sleep(0)"),
     ),
     "a rule that allows Tier C": (
         "rules_hold",

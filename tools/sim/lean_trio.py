@@ -18,6 +18,7 @@ from trio.lowlevel import Abort
 
 _Abort = Callable[[Callable[[], NoReturn]], Abort]
 _Steps = Generator[None, Any, Any]
+_MOST_ROUNDS_AT_ONCE = 50_000
 
 
 class _Loop:
@@ -292,11 +293,12 @@ def run(
     shuffle: Callable[[list[Any]], None],
     after_step: Callable[[], None],
 ) -> None:
-    """The clock jumps whenever all tasks wait."""
+    """The clock jumps whenever all tasks wait. A task that never lets it fails the run."""
     global _loop
     loop = _loop = _Loop()
     root, timers, by_age = Nursery(), loop.timers, attrgetter("number")
     root.start_soon(main)
+    rounds = 0
     while root.busy > 1:
         while timers and (timers[0][0] <= loop.now or timers[0][0] != timers[0][2].due):
             due, _, owner = heappop(timers)
@@ -304,7 +306,12 @@ def run(
                 owner.time_up()
         if not loop.ready:
             loop.now += timers[0][0] - loop.now  # Rounded as trio's mock clock rounds it.
+            rounds = 0
             continue
+        rounds += 1
+        if rounds == _MOST_ROUNDS_AT_ONCE:
+            root.errors.append(RuntimeError(f"a task spins at {loop.now:.3f} s, and never waits"))
+            root.cancel_scope.cancel()
         batch, loop.ready = loop.ready, []
         if len(batch) > 1:
             batch.sort(key=by_age)
