@@ -232,3 +232,15 @@ async def test_a_late_number_for_which_one_is_not_a_label(chat, autojump_clock):
 
     assert "Which one?" in await chat.exchange("2")
     assert chat.answer(asked) is None
+
+
+async def test_a_clock_set_back_does_not_make_an_expired_prompt_due_again(chat, autojump_clock):
+    chat.is_down = True
+    chat.ask(seconds=30)
+    asked_ms = chat.ms
+    await trio.sleep(31)
+
+    outbox = chat.store.outbox
+    assert outbox.missed("chat")
+    assert outbox.next_prompt("chat", asked_ms + 20_000, undelayed=True) is None
+    assert outbox.queue("chat", asked_ms + 20_000, undelayed=True) == []

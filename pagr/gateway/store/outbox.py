@@ -15,7 +15,10 @@ from pagr.gateway.store.steps import Step, Steps
 
 _JOINED = "prompts JOIN approvals ON id = approval_id"
 _BY_REF = "SELECT approval_id FROM prompts WHERE channel = ? AND ref = ?"
-_DUE = "channel = ?1 AND due_ms NOT NULL AND (due_ms <= ?2 OR ?3 OR tried) AND +ends_ms > ?2"
+_DUE = (
+    "channel = ?1 AND due_ms NOT NULL AND (due_ms <= ?2 OR ?3 OR tried) AND +ends_ms > ?2"
+    " AND +outcome IS NULL"  # A clock that is set back puts an ended request's end ahead again.
+)
 _AFRESH = (
     "due_ms = ?, ref = NULL, sent_ms = NULL, service_ms = NULL, replied = NULL,"
     " part_refs = '', in_doubt = 0"
