@@ -4,10 +4,12 @@ import pytest
 import trio
 from msgspec.structs import replace
 
+from actors.wakeup import Wakeup
 from events.inquiries import Choice, Plan, Question, Questions, Selection
-from events.moments import to_iso
+from events.moments import Moment, to_iso
 from events.options import ANSWER
 from events.wire.reports import Resolution, SessionEvent
+from pagr.gateway.context import Context
 from tests.unit.chat_bench import Bench
 
 STORE = Question("Which store?", (Choice("SQLite"), Choice("Postgres")))
@@ -244,3 +246,16 @@ async def test_a_clock_set_back_does_not_make_an_expired_prompt_due_again(chat, 
     assert outbox.missed("chat")
     assert outbox.next_prompt("chat", asked_ms + 20_000, undelayed=True) is None
     assert outbox.queue("chat", asked_ms + 20_000, undelayed=True) == []
+
+
+async def test_a_prompt_that_ends_after_the_clock_is_set_back_stays_in_doubt(chat, autojump_clock):
+    first = await chat.shown()
+    chat.now = lambda: Moment(chat.ms - 1000 * HOURS, chat.ms - 1000 * HOURS, "next boot")
+    chat.context = Context(chat.store, chat, chat.context.entropy, 4242)
+    chat.context.online["laptop"] = Wakeup()
+    chat.restart()
+    chat.end(first, by="terminal")
+    second = await chat.shown()
+
+    assert "Which one?" in await chat.exchange("yes")
+    assert chat.answer(second) is None

@@ -150,7 +150,10 @@ def could_be_meant(item: Shown, inbound: Inbound, now_ms: int) -> bool:
         return item.service_ms > inbound.service_ms - _HASTE_MS
     if item.request.is_pending(now_ms):
         return True
-    ended_ms = item.request.ends_ms + item.service_ms - item.sent_ms  # By the service's clock.
+    # By the service's clock. Ours may have been set back since the sending, so the later counts.
+    ended_ms = item.request.ends_ms + max(
+        item.service_ms - item.sent_ms, inbound.service_ms - now_ms
+    )
     if item.replied is not None:
         overtaken = item.replied > inbound.position  # As when "yes" is repeated as "yes 2".
         if not overtaken:
