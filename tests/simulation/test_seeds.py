@@ -50,6 +50,11 @@ def test_each_area_holds_and_reaches_what_it_is_for(area):
     assert [name for name in REACHED[area] if not seen[name]] == []
 
 
+def test_the_person_sends_no_bare_reply_long_after_an_end_that_a_sleep_hid():
+    result = simulate(248_036)
+    assert result.faults["laptop sleep"] and result.violations == []
+
+
 def test_a_burst_of_hundreds_is_answered():
     result = simulate(7, burst=True)
     assert len(result.trace.calls) >= 200

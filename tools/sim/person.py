@@ -1,5 +1,7 @@
 """Someone with a phone, who answers slowly, late or never, and means one request each time."""
 
+import math
+
 import trio
 
 from tools.sim.chat import Chat
@@ -10,6 +12,7 @@ from tools.sim.trace import Call, Decision, Intent, Message, Order
 
 # Pagr doubts a bare reply for two minutes after a prompt ends. Later, the person names it.
 _BARE_REPLY_SECONDS = 100
+_LAG_SECONDS = 20  # The rest of those two minutes, which an agent has to hear of the end.
 # Once all have been used, Pagr gives out again a number that has rested this long.
 _NUMBERS, _NUMBER_SECONDS = 99, 3600
 _WORDS: dict[Decision, tuple[str, ...]] = {
@@ -136,10 +139,16 @@ class Person:
     def _is_fresh(self, call: Call) -> bool:
         if call.route != "hook":  # Its prompt can end at any time, with no sign to its agent.
             return self._stage.time.seconds() - call.asked.seconds < _BARE_REPLY_SECONDS
-        ends = (call.due, *(output.at.seconds for output in call.outputs))
-        seen = (call.terminal_seen[1].seconds,) if call.terminal_seen else ()
-        left = (call.ended.seconds,) if call.ended else ()
-        return self._stage.time.seconds() - min(*ends, *seen, *left, call.due) < _BARE_REPLY_SECONDS
+        return self._stage.time.seconds() - self._earliest_end(call) < _BARE_REPLY_SECONDS
+
+    def _earliest_end(self, call: Call) -> float:
+        seen = call.terminal_seen[1] if call.terminal_seen else None
+        signs = (seen, call.ended, *(output.at for output in call.outputs))
+        first = min((at.seconds for at in signs if at), default=math.inf)
+        # A sleep can come between a prompt's end and the agent's first sign of it.
+        upsets = self._stage.trace.upsets
+        hidden = (since for since, until in upsets if 0 <= first - until < _LAG_SECONDS)
+        return min(call.due, first, *hidden)
 
     def _send(self, call: Call, decision: Decision, text: str, reply_to: str | None = None) -> None:
         call.intents.append(Intent(self._stage.time.now(), decision))
