@@ -93,7 +93,6 @@ async def run_actors(world: World, task_status: trio.TaskStatus[Transport]) -> N
         to_registry,
         to_ledger,
         world.dial,
-        world.disk,
         world.pairings,
         world.policies,
         world.clock,
@@ -103,6 +102,7 @@ async def run_actors(world: World, task_status: trio.TaskStatus[Transport]) -> N
         world.agents,
         world.in_thread,
         world.diffs_are_on,
+        world.disk,
     )
 
     registry.open()

@@ -54,7 +54,6 @@ class Transport:
         registry: Mailbox[ToRegistry],
         ledger: Mailbox[ToLedger],
         dial: Dial,
-        disk: Disk,
         pairings: PairingStore,
         policies: PolicyStore,
         clock: Clock,
@@ -64,7 +63,9 @@ class Transport:
         agents: Agents | None,
         in_thread: InThread = inline,
         diffs_are_on: Callable[[], bool] = lambda: False,
+        disk: Disk | None = None,
     ) -> None:
+        """Without the log's `disk`, the gateway is told no head."""
         self.book = Book()  # A copy that holds only what is on disk.
         self._inbox = inbox
         self._registry = registry
@@ -74,7 +75,7 @@ class Transport:
         self._platform = platform
         self._tickets = Tickets()
         self._unsent = UnsentReports(self.book)
-        self._log_end = LogEnd(disk, in_thread)
+        self._log_end = None if disk is None else LogEnd(disk, in_thread)
         self.work = Work(self._has_own_work, self._unsent.set_working)
         self.waiters = Waiters(self.book, registry, ledger, clock)
         self.waiters.gateway_shows_inquiries = lambda: INQUIRIES in self._unsent.understood
@@ -106,11 +107,11 @@ class Transport:
             self._commands,
             self._unsent,
             self._hello,
-            self._log_end,
             clock,
             entropy,
             self._disowned,
             in_thread,
+            self._log_end,
         )
         self.desk, self.crew, self.bulletins = (  # Their released names.
             self.waiters,
@@ -168,7 +169,8 @@ class Transport:
     def _handle(self, message: ToTransport) -> None:
         match message:
             case Committed():
-                self._log_end.synced = message.head or self._log_end.synced
+                if self._log_end and message.head:
+                    self._log_end.synced = message.head
                 for event in message.events:
                     self.book.apply(event)
                     self._unsent.note(event)

@@ -43,14 +43,14 @@ def classify(
             metavar="DIR", help="The project's root. Default: the enclosing project or repository."
         ),
     ] = None,
-    tool: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", help="Rate a call of this tool. COMMAND is its JSON input."),
-    ] = None,
     batch: Annotated[
         bool, typer.Option("--batch", help="Read JSON lines, and print one verdict for each.")
     ] = False,
     as_json: JsonFlag = False,
+    tool: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Rate a call of this tool. COMMAND is its JSON input."),
+    ] = None,
 ) -> None:
     """Show the tier of a command or a tool call, and the reasons for it. Nothing is run."""
     if batch and tool is not None:

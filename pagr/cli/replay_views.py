@@ -56,7 +56,7 @@ def rule_json(rule: StandingRule) -> dict[str, object]:
     }
 
 
-def print_row(story: Story, opinion: Opinion | None, first: bool, with_today: bool) -> None:
+def print_row(story: Story, opinion: Opinion | None, first: bool, with_today: bool = False) -> None:
     """Columns have fixed widths, so that a long log is printed as it is read."""
     if first:
         tiers = f"TIER  {'TODAY':11}" if with_today else "TIER"

@@ -49,9 +49,9 @@ async def test_a_head_that_is_only_left_lying_there_is_not_followed(log, harm):
 
 
 async def test_a_head_rides_on_news_once_and_on_each_heartbeat(log):
-    reports, stranger = HeadReports(log.end), LogHead(3, "f" * 64)
+    reports, stranger = HeadReports(), LogHead(3, "f" * 64)
     assert reports.riding_on(NEWS) is None, "not before it knows what to say of the kept one"
-    await reports.compare_with(stranger)
+    await reports.compare(log.end, stranger)
 
     payloads = Ack("cmd", "completed"), NEWS, NEWS, Heartbeat(0)
     told = ReportedHead(log.head.seq, log.head.hash, lacks=stranger)
@@ -61,8 +61,8 @@ async def test_a_head_rides_on_news_once_and_on_each_heartbeat(log):
 async def test_an_unreadable_log_raises_no_alarm_and_replaces_no_head(log):
     segments(log.folder)[0].unlink()
     (log.folder / "000000000001.jsonl").mkdir()
-    reports = HeadReports(log.end)
-    await reports.compare_with(LogHead(3, log.heads[0].hash))
+    reports = HeadReports()
+    await reports.compare(log.end, LogHead(3, log.heads[0].hash))
     assert reports.compared.is_set() and reports.riding_on(Heartbeat(0)) is None
 
 

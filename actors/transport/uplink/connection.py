@@ -37,11 +37,11 @@ class Uplink:
         commands: Commands,
         unsent: UnsentReports,
         hello: Callable[[], Hello],
-        log_end: LogEnd,
         clock: Clock,
         entropy: Entropy,
         on_disowned: Callable[[bool], None] = lambda is_disowned: None,
         in_thread: InThread = inline,
+        log_end: LogEnd | None = None,
     ) -> None:
         """`on_disowned` hears, after each attempt, whether the gateway disowned this machine."""
         self.connected = False
@@ -133,9 +133,9 @@ class Uplink:
         self._unsent.start_over(pairing.gateway_understands)
         try:
             async with trio.open_nursery() as nursery:
-                heads = HeadReports(self._log_end)
-                if frames.HEADS in pairing.gateway_understands:
-                    nursery.start_soon(heads.compare_with, pairing.kept_head)
+                heads = HeadReports()
+                if self._log_end and frames.HEADS in pairing.gateway_understands:
+                    nursery.start_soon(heads.compare, self._log_end, pairing.kept_head)
                 else:
                     heads.compared.set()
                 nursery.start_soon(self._tell, link, pairing.device_id, heads)

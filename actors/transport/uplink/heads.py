@@ -40,28 +40,29 @@ class LogEnd:
 class HeadReports:
     """One link's. It gives no head until it knows what to say of the one that the gateway keeps."""
 
-    def __init__(self, end: LogEnd) -> None:
+    def __init__(self) -> None:
         self.compared = trio.Event()
-        self._end = end
-        self._may_tell = False
+        self._end: LogEnd | None = None
         self._lacks: LogHead | None = None
         self._told: Head | None = None
 
-    async def compare_with(self, kept: LogHead | None) -> None:
+    async def compare(self, end: LogEnd, kept: LogHead | None) -> None:
         try:
-            if kept and not await self._end.follows(kept.head):
+            if kept and not await end.follows(kept.head):
                 log.warning("the log lacks the head that the gateway keeps", record=kept.seq)
                 self._lacks = kept
-            self._may_tell = True
+            self._end = end
         except (OSError, NewerFormat) as error:
             log.warning("this link reports no head, since the log is unreadable", cause=str(error))
         self.compared.set()
 
     def riding_on(self, payload: Payload) -> ReportedHead | None:
         """An ack may cost the gateway no commit. A heartbeat makes up for any lost frame."""
+        if self._end is None:
+            return None
         head = self._end.synced
         is_news = head != self._told and not isinstance(payload, Ack)
-        if not (self._may_tell and (is_news or isinstance(payload, Heartbeat))):
+        if not (is_news or isinstance(payload, Heartbeat)):
             return None
         self._told = head
         return ReportedHead(head.seq, head.hash, self._lacks)

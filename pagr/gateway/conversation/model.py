@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
+from events import inquiries
 from events.base import DecidedBy, Decision, Outcome, Receipt, Value
-from events.inquiries import Kind, Plan, Question, Questions, Selections, Withheld, kind_of
+from events.inquiries import Kind, Plan, Questions, Selections, Withheld, kind_of
 from events.options import find_option
 from events.wire.reports import Delivery, ListedRule, Prompt, RuleList
 
@@ -48,7 +49,7 @@ class Request(NamedTuple):
         return self.prompt.inquiry.withheld if self.prompt.inquiry else None
 
     @property
-    def questions(self) -> tuple[Question, ...]:
+    def questions(self) -> tuple[inquiries.Question, ...]:
         inquiry = self.prompt.inquiry
         return inquiry.questions if isinstance(inquiry, Questions) else ()
 
