@@ -16,6 +16,7 @@ from tools.sim.scenario import simulate
 from tools.sim.tally import tally
 
 _BLOCK = 20
+_BLOCKS_PER_WORKER = 250  # A worker grows by about 12 KB a seed.
 _MOST_FAILURES_SHOWN = 20
 _PROGRESS_SECONDS = 30
 
@@ -37,7 +38,8 @@ def run_many(seeds: range, jobs: int, only: tuple[str, ...], minutes: float = ma
     focus = "".join(f" --only {shlex.quote(fault)}" for fault in only)
     blocks = (seeds[at : at + _BLOCK] for at in range(0, len(seeds), _BLOCK))
     totals, started, shown = _Totals(), time.monotonic(), 0.0
-    with Pool(jobs, _leave_signals_to_parent) as pool, suppress(KeyboardInterrupt):
+    workers = Pool(jobs, _leave_signals_to_parent, maxtasksperchild=_BLOCKS_PER_WORKER)
+    with workers as pool, suppress(KeyboardInterrupt):
         for sign in (signal.SIGINT, signal.SIGTERM):  # A background job starts deaf to the first.
             signal.signal(sign, signal.default_int_handler)
         for block in pool.imap(partial(_run_block, only), blocks):
@@ -57,6 +59,7 @@ def run_many(seeds: range, jobs: int, only: tuple[str, ...], minutes: float = ma
 
 def _leave_signals_to_parent() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)  # A later worker inherits the parent's.
 
 
 def _run_block(only: tuple[str, ...], seeds: range) -> _Totals:
