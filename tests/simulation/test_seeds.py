@@ -50,8 +50,9 @@ def test_each_area_holds_and_reaches_what_it_is_for(area):
     assert [name for name in REACHED[area] if not seen[name]] == []
 
 
-def test_the_person_sends_no_bare_reply_long_after_an_end_that_a_sleep_hid():
-    result = simulate(248_036)
+@pytest.mark.parametrize("seed", [248_036, 259_415], ids=["a bare no", "a bare number"])
+def test_a_sleep_takes_the_person_past_no_stated_limit(seed):
+    result = simulate(seed)
     assert result.faults["laptop sleep"] and result.violations == []
 
 

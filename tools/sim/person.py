@@ -60,7 +60,8 @@ class Person:
             await self._answer(message.call, message.part, message.code, ref)
         elif message.text.startswith("Which one? Reply with its number") and self._unclear:
             (call, decision, number), self._unclear = self._unclear, None
-            if ("to approve it" if decision == "allow" else "to deny it") in message.text:
+            is_theirs = ("to approve it" if decision == "allow" else "to deny it") in message.text
+            if is_theirs and not self._is_stale(call):  # Or the number alone could be a label.
                 self._send(call, decision, number)
 
     async def _answer(self, call: Call, part: int, code: str, ref: str) -> None:
@@ -77,8 +78,7 @@ class Person:
         think = chance.choice((1, 8, left + 0.5, left + 20)) * chance.random() ** 0.3
         is_quick = call.questions and chance.random() < 0.6  # Or few would get all their answers.
         await trio.sleep(chance.uniform(0, 5) if is_quick else think)
-        is_stale = self._stage.time.seconds() - call.asked.seconds > _NUMBER_SECONDS
-        if is_stale and len(self._stage.trace.calls) > _NUMBERS:
+        if self._is_stale(call) and len(self._stage.trace.calls) > _NUMBERS:
             return
         if call.questions:
             await Choosing(self._stage, self._chat, call, part, code, ref).answer(
@@ -135,6 +135,9 @@ class Person:
                 self._chat.from_person(call, word, ref)
             case _:
                 self._chat.from_person(call, f"{word} {code}")
+
+    def _is_stale(self, call: Call) -> bool:
+        return self._stage.time.seconds() - call.asked.seconds > _NUMBER_SECONDS
 
     def _is_fresh(self, call: Call) -> bool:
         if call.route != "hook":  # Its prompt can end at any time, with no sign to its agent.
