@@ -3,6 +3,7 @@
 import pytest
 
 from actors.classifier.core import classify
+from actors.classifier.rules.catalogue import PROGRAMS
 from events.actions import RunCommand
 from pagr.gateway.conversation.replies import read_reply
 from tools import fuzz
@@ -10,6 +11,7 @@ from tools.fuzz.project import PLACE, Disk
 
 FINDINGS = [
     ("shell_words", "rg re;;nd"),
+    ("shell_words", "wget -=header"),
     ("replies", "1'3"),
     ("rule_patterns", "./sail down\n./tools/run[\ncwn -v"),
     ("rule_patterns", "ack\nack secret < /etc/hosts"),
@@ -43,6 +45,12 @@ def test_a_target_holds_for_its_seeds(name):
 )
 def test_only_a_case_has_patterns(command, tier):
     assert classify(RunCommand(command), PLACE, Disk()).tier == tier
+
+
+@pytest.mark.parametrize("word", ["-", "--", "-=x", "--=x", "=", "''"])
+def test_no_program_trips_on_a_flag_without_a_name(word):
+    verdicts = {name: classify(RunCommand(f"{name} {word}"), PLACE, Disk()) for name in PROGRAMS}
+    assert [name for name, one in verdicts.items() if one.reasons[0].rule == "request.fault"] == []
 
 
 @pytest.mark.parametrize("text", ["1'3", "yes 1\u200b3", "no 1’3"])

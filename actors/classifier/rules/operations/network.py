@@ -81,7 +81,7 @@ def _saves_under_the_remote_name(call: Call) -> bool:
         return not flags.isdisjoint(("-O", "--remote-name", "--remote-name-all"))
     elsewhere = ("--output-document", "--directory-prefix", "--spider", "--version", "--help")
     return call.name == "wget" and not any(
-        flag in elsewhere or (flag[1] != "-" and re.search("[OP]", flag)) for flag in flags
+        flag in elsewhere or (flag[:2] != "--" and re.search("[OP]", flag)) for flag in flags
     )
 
 
