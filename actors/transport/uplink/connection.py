@@ -60,7 +60,6 @@ class Uplink:
         self._retry_seconds = _FIRST_RETRY_SECONDS
         self._command_slots = trio.Semaphore(_COMMANDS_AT_ONCE)
         self._nudged = trio.Event()
-        self._is_pausing = False
         self._attempt = trio.CancelScope()
         self._tried: tuple[str, str] | None = None
 
@@ -68,11 +67,10 @@ class Uplink:
         """Also leaves a gateway that this machine is no longer paired with."""
         self._retry_seconds = _FIRST_RETRY_SECONDS
         self._nudged.set()
-        if self._is_pausing:
-            self.problem = None  # Whoever asked wants to hear how the new attempt ends.
+        self.problem = None  # Whoever asked wants to hear how the next attempt ends.
         with suppress(PagrError, OSError):  # The next attempt reports a file that is unreadable.
             if _whom(self._pairings.load()) != self._tried:
-                self.connected, self.problem = False, None
+                self.connected = False
                 self._attempt.cancel()
 
     async def run(self) -> None:
@@ -90,10 +88,8 @@ class Uplink:
                         log.info("no link to the gateway", cause=str(failure))
                     self.connected, self.problem, self._logged = False, str(failure), str(failure)
                     self._on_disowned(_refusal_in(failure) in _DISOWNING)
-                    self._is_pausing = True
                     with trio.move_on_after(self._pause_after(failure)):
                         await self._nudged.wait()
-                    self._is_pausing = False
 
     def _pause_after(self, failure: Exception) -> float:
         error = _refusal_in(failure)
