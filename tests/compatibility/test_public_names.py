@@ -16,7 +16,7 @@ DROPPED = {
     "pagr.gateway.conversation.wording:status",
 }
 
-# None is in a module that docs/architecture.md offers to programs.
+# These are internal: not in a module that docs/architecture.md offers to programs.
 CALLED_DIFFERENTLY = {
     "actors.classifier.preview:Redactor",
     "actors.classifier.preview:build",

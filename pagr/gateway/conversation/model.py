@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
-from events import inquiries
+from events import inquiries  # A bare `Question` here would hide the released one that moved.
 from events.base import DecidedBy, Decision, Outcome, Receipt, Value
 from events.inquiries import Kind, Plan, Questions, Selections, Withheld, kind_of
 from events.options import find_option
