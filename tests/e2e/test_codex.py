@@ -94,6 +94,21 @@ def state_of(pagr):
 # Over the socket.
 
 
+def test_plain_codex_is_answered_over_the_socket(pagr, telegram, codex, server):
+    """A start that misses the server is answered through the hook, and earns another try."""
+    for tries in (1, 2, 3):
+        seen = len(telegram.sent)
+        terminal = codex.start_plain_terminal("run the script")
+        telegram.say("yes", reply_to=telegram.wait_for("Wants to run", seen)["message_id"])
+        terminal.wait_for("DONE")
+        assert marker(pagr) == "x" * tries
+        if dialogs(pagr)[-1] == "open":
+            break
+
+    assert dialogs(pagr) == ["held"] * (tries - 1) + ["open"]
+    assert pagr.endings() == [("allowed", "text")] * tries
+
+
 def test_a_yes_by_text_closes_the_dialog_and_runs_it_once(pagr, telegram, codex, server):
     terminal = codex.start_terminal("run the script")
     terminal.wait_for(DIALOG)

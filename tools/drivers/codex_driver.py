@@ -105,6 +105,7 @@ class CodexDriver:
         self._repos = repos
         self._script = script
         self._config = config
+        self._on_server: tuple[str, ...] = ()
         self._cleanup = ExitStack()
 
     def __enter__(self) -> Self:
@@ -123,22 +124,25 @@ class CodexDriver:
         self._cleanup.close()
 
     def start_server(self) -> Process:
-        """Listen where the shared daemon would. A plain `codex` then runs on it."""
+        """Listen where the shared daemon would."""
         socket = self.home / "app-server-control" / "app-server-control.sock"
         self._remove_socket(socket)
         self._cleanup.callback(self._remove_socket, socket)
         server = self._start(self._scratch.home, "app-server", "--listen", "unix://")
         wait_until(socket.exists, "the app-server's socket")
+        self._on_server = ("--remote", "unix://")
         return server
 
     def start_exec(self, prompt: str, *options: str, repo: Path | None = None) -> Process:
         return self._start(repo or self._repos[0], "exec", *options, prompt)
 
     def start_terminal(self, prompt: str, *options: str, repo: Path | None = None) -> TerminalRun:
-        command = self._command(*options, *filter(None, [prompt]))
-        run = TerminalRun(command, repo or self._repos[0], self._env(), self._new_run_folder())
-        self._cleanup.callback(run.stop)
-        return run
+        """With no options, it is told to use the app-server, if one was started."""
+        return self._open(repo or self._repos[0], prompt, *(options or self._on_server))
+
+    def start_plain_terminal(self, prompt: str) -> TerminalRun:
+        """It looks for the app-server only briefly, so on a busy machine it may go without."""
+        return self._open(self._repos[0], prompt)
 
     def received(self) -> list[Json]:
         """The requests that the model got, without those in which Codex asks for a title."""
@@ -189,6 +193,12 @@ class CodexDriver:
 
     def _start(self, cwd: Path, *arguments: str) -> Process:
         run = Process(self._command(*arguments), cwd, self._env(), self._new_run_folder())
+        self._cleanup.callback(run.stop)
+        return run
+
+    def _open(self, cwd: Path, prompt: str, *options: str) -> TerminalRun:
+        command = self._command(*options, *filter(None, [prompt]))
+        run = TerminalRun(command, cwd, self._env(), self._new_run_folder())
         self._cleanup.callback(run.stop)
         return run
 
