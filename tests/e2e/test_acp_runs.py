@@ -105,6 +105,6 @@ def test_it_asks_once_whatever_its_settings_and_can_be_followed_up_and_stopped(s
             text("tell checkout: third thing", "cat .env > copy")
             telegram.say("stop checkout")
             assert recorded("run.ended", 3)["status"] == "stopped"
-            wait_until(lambda: len(pagr.endings()) == 4, "the request to end", PATIENCE)
-            assert pagr.endings()[3][0] == "canceled"
+            pagr.pending(0)
+            assert [outcome for outcome, _ in pagr.endings()[3:]] == ["canceled"]
             assert not (repo / "copy").exists() and not (repo / "hooked").exists()

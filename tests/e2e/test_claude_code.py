@@ -62,7 +62,8 @@ def test_silence_denies_it_at_the_deadline(pagr, telegram, claude):
     assert not (pagr.repo / "marker").exists()
     assert "nobody answered" in shown_to_model(claude)
     assert pagr.endings() == [("timed_out", "timeout")]
-    assert len(pagr.events("approval.delivered")) == 1
+    # It is logged once the transcript shows the deny, which can be after the run has ended.
+    assert len(wait_until(lambda: pagr.events("approval.delivered"), "the delivery")) == 1
 
 
 def test_a_smart_approval_runs_with_no_text(pagr, telegram, claude):

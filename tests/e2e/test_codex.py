@@ -170,7 +170,7 @@ def test_silence_denies_at_the_deadline_on_both_paths(pagr, telegram, codex, ser
 
     assert marker(pagr) == ""
     assert pagr.endings() == [("timed_out", "timeout")] * 2
-    assert len(pagr.events("approval.delivered")) == 2
+    wait_until(lambda: len(pagr.events("approval.delivered")) == 2, "both deliveries")
 
 
 @pytest.mark.parametrize("prompt", ["run the script", "move the file"])
